@@ -1,0 +1,94 @@
+"""The arithmetic of the unfolded board, proved in docs/mathematics.md.
+
+Throughout, `a = n - 1` and `b = m - 1`, and the white starts from (0, 0). At step `t` it is on
+`(fold(t, a), fold(t, b))`. Call `i * a + j * b` a *sum* when `i, j >= 0`. Before the corner, the
+ball is on a wall or on its own trail exactly at the steps that are sums. Every other step is
+*fresh*: it enters an interior cell for the first time, and would hit a red there.
+"""
+
+from carambola_kernels.jit import helper
+
+
+@helper
+def fold(t: int, side: int) -> int:
+    """The triangle wave that takes an unfolded coordinate back to `[0, side]`."""
+    return side - abs(t % (2 * side) - side)
+
+
+@helper
+def mirror(coordinate: int, white: int) -> int:
+    """Swap between a coordinate and its distance from the white's wall, at 0 or at the far side."""
+    return abs(coordinate - white)
+
+
+@helper
+def ceil_div(numerator: int, denominator: int) -> int:
+    return -(-numerator // denominator)
+
+
+@helper
+def euclid(a: int, b: int) -> tuple[int, int]:
+    """`g = gcd(a, b)`, and a `u` with `u * a = g (mod b)` and `|u| <= b`."""
+    u, next_u = 1, 0
+    while b > 0:
+        quotient = a // b
+        a, b = b, a - quotient * b
+        u, next_u = next_u, u - quotient * next_u
+    return a, u
+
+
+@helper
+def corner(a: int, b: int, gcd: int) -> tuple[int, int]:
+    """The cushions and steps that a ball with nothing in its way takes to reach a corner."""
+    return (a + b) // gcd - 2, a // gcd * b
+
+
+@helper
+def leg_start(leg: int, a: int, b: int) -> int:
+    """The step of cushion number `leg`. The start counts as number 0, the corner as the last.
+
+    Multiple `i` of `a` is cushion `i + i * a // b`; invert that for each axis.
+    """
+    return min(a * ceil_div(leg * b, a + b), b * ceil_div(leg * a, a + b))
+
+
+@helper
+def first_visit(x: int, y: int, a: int, b: int, gcd: int, inverse: int) -> int:
+    """The first step on the interior cell (x, y), or one past the corner's if there is none.
+
+    Solves `t = x (mod 2a)`, `t = ±y (mod 2b)`. Folding adds the solutions for `-x`.
+    """
+    period, lcm = b // gcd, a // gcd * b
+    first = lcm + 1
+    for image in (y, -y):
+        if (image - x) % (2 * gcd) == 0:
+            laps = (image - x) // (2 * gcd) * inverse % period
+            first = min(first, fold(x + 2 * a * laps, lcm))
+    return first
+
+
+@helper
+def fresh_before(t: int, a: int, b: int) -> int:
+    """How many of the steps before `t` are fresh, for `t` up to the corner."""
+    short, long = min(a, b), max(a, b)
+    sums = 0
+    for rest in range(t, 0, -long):
+        sums += ceil_div(rest, short)
+    return t - sums
+
+
+@helper
+def next_sum(t: int, a: int, b: int) -> int:
+    """The first step from `t` on that is a sum, and so ends a run of fresh steps."""
+    short, long = min(a, b), max(a, b)
+    wait = -t % long
+    for rest in range(t, 0, -long):
+        wait = min(wait, -rest % short)
+    return t + wait
+
+
+@helper
+def scoring_leg(a: int, b: int, cushions: int, cushions_to_corner: int) -> tuple[int, int]:
+    """The steps that bound leg number `cushions`. Both are the corner's if that comes first."""
+    last = cushions_to_corner + 1
+    return leg_start(min(cushions, last), a, b), leg_start(min(cushions + 1, last), a, b)
