@@ -1,0 +1,1 @@
+"""Reports on disk: writing, resuming, reading and verifying them."""

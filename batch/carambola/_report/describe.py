@@ -1,0 +1,85 @@
+"""What a report holds, from its manifest and the sizes of its files."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from rich.filesize import decimal
+
+from carambola._report.manifest import Entry, Manifest
+from carambola._text import aligned, plural
+from carambola_kernels.constants import OUTCOMES
+
+
+def _finished_bytes(folder: Path, entry: Entry) -> int | None:
+    """The size of a part that is there, and no other size than it should be."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        size = (folder / entry.name).stat().st_size
+        if entry.part.bytes in (None, size):
+            return size
+    return None
+
+
+def gap(folder: Path, manifest: Manifest) -> str | None:
+    """Why the report is incomplete, if it is."""
+    absent = [entry.name for entry in manifest.entries() if _finished_bytes(folder, entry) is None]
+    if absent:
+        others = f" and {len(absent) - 1:,} more are" if len(absent) > 1 else " is"
+        return f"{absent[0]}{others} missing or cut short"
+    return None if manifest.complete else "the sweep has not finished"
+
+
+def facts(folder: Path, manifest: Manifest) -> dict[str, Any]:
+    counts = ("rows", "parts", "finished_rows", "finished_parts", "bytes")
+    tables = {table: dict.fromkeys(counts, 0) for table in manifest.parts}
+    for entry in manifest.entries():
+        table = tables[entry.table]
+        table["rows"] += entry.part.rows
+        table["parts"] += 1
+        if (size := _finished_bytes(folder, entry)) is not None:
+            table["finished_rows"] += entry.part.rows
+            table["finished_parts"] += 1
+            table["bytes"] += size
+    whole = all(table["finished_parts"] == table["parts"] for table in tables.values())
+    return {
+        "path": str(folder),
+        "format_version": manifest.format_version,
+        "parameters": msgspec.to_builtins(manifest.parameters),
+        "command": manifest.parameters.command(folder),
+        "package_version": manifest.package_version,
+        "created": manifest.created,
+        "libraries": dict(manifest.libraries),
+        "complete": manifest.complete and whole,
+        "totals": dict(manifest.totals),
+        "tables": tables,
+        "bytes": sum(table["bytes"] for table in tables.values()),
+    }
+
+
+def text(name: str, facts: dict[str, Any]) -> str:
+    parameters, totals = facts["parameters"], facts["totals"]
+    libraries = ", ".join(f"{library} {version}" for library, version in facts["libraries"].items())
+    lines = {
+        "report": f"{name} ({'complete' if facts['complete'] else 'INCOMPLETE'})",
+        "boards": f"n {_sides(**parameters['n'])}, m {_sides(**parameters['m'])}",
+        "cushions": str(parameters["cushions"]),
+        "shots": f"{totals['shots']:,}, counted by formula",
+    }
+    width = len(f"{totals['shots']:,}")
+    lines |= {f"  {outcome}": f"{totals[outcome]:>{width},}" for outcome in OUTCOMES}
+    for table, counts in facts["tables"].items():
+        planned = f"{plural(counts['rows'], 'row')} in {plural(counts['parts'], 'part')}"
+        finished = "" if facts["complete"] else f", {counts['finished_parts']:,} finished"
+        lines[f"table {table}"] = planned + finished
+    lines["size"] = decimal(facts["bytes"])
+    lines["written"] = f"{facts['created']} by carambola {facts['package_version']}"
+    lines["format"] = f"version {facts['format_version']}; {libraries}"
+    if not facts["complete"]:
+        lines["to finish"] = facts["command"]
+    return aligned(lines)
+
+
+def _sides(start: int, stop: int, step: int) -> str:
+    sides = range(start, stop, step)
+    return f"{start} to {sides[-1]}" + (f" by {step}" if step > 1 else "") if sides else "none"

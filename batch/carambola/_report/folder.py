@@ -1,0 +1,97 @@
+"""A report's folder: which files are ours, and who may write them."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+
+from carambola._errors import InputError, ReportError
+from carambola._report.manifest import MANIFEST, UnreadableManifestError, read_manifest
+from carambola._schemas import COLUMNS
+
+_LOCK = ".carambola.lock"
+_STAGING = ".carambola-staging-"
+_PART = re.compile(r"part-\d{6,}\.parquet")
+
+
+def local_folder(path: str | os.PathLike[str]) -> Path:
+    if re.match(r"[A-Za-z][\w+.-]+://", os.fspath(path)):
+        raise InputError(
+            f"{path} is a URL; a report needs a local or shared file system, which renames "
+            "atomically, so copy it to or from there"
+        )
+    return Path(path).expanduser()
+
+
+def require_ours(folder: Path) -> None:
+    """Refuse to write anywhere but in a new or empty folder, or in a report."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file; a report needs a folder")
+    # The lock file comes first and is never deleted, so it marks even a wrecked report.
+    if any(folder.iterdir()) and not (folder / _LOCK).exists():
+        try:
+            read_manifest(folder)
+        except (InputError, UnreadableManifestError):
+            raise InputError(
+                f"{folder} is not empty and is not a report; choose a new or empty folder"
+            ) from None
+    for name in (_LOCK, *COLUMNS):
+        if (folder / name).is_symlink():
+            raise InputError(f"{folder / name} is a link, and a sweep stays inside its report")
+
+
+def stored_parts(folder: Path) -> list[Path]:
+    """Every file that is named like a part, whatever the manifest says."""
+    paths = (path for table in COLUMNS for path in (folder / table).glob("*"))
+    return [path for path in paths if _PART.fullmatch(path.name)]
+
+
+def has_contents(folder: Path) -> bool:
+    return (folder / MANIFEST).exists() or bool(stored_parts(folder))
+
+
+def remove_parts(folder: Path) -> None:
+    for path in stored_parts(folder):
+        path.unlink()
+    for table in (folder / name for name in COLUMNS):
+        if table.is_dir() and not any(table.iterdir()):
+            table.rmdir()
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[Path]:
+    """Lock the report, and yield a staging folder for this run alone.
+
+    Parts are published only by a rename out of that folder. Removing it therefore shuts out the
+    run's stragglers, such as cancelled tasks on a cluster, before another run changes the plan.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise ReportError(f"another sweep is writing to {folder}; wait for it to end") from None
+    with lock:
+        for abandoned in list(folder.glob(f"{_STAGING}*")):
+            _discard(abandoned)
+        staging = _new_staging_name(folder)
+        try:
+            staging.mkdir()
+            yield staging
+        finally:
+            _discard(staging)
+
+
+def _new_staging_name(folder: Path) -> Path:
+    return folder / f"{_STAGING}{uuid4().hex}"
+
+
+def _discard(staging: Path) -> None:
+    if staging.exists():  # The rename is what shuts writers out, as it is atomic.
+        shutil.rmtree(staging.rename(_new_staging_name(staging.parent)), ignore_errors=True)

@@ -1,0 +1,133 @@
+"""`manifest.json`: what a report should hold.
+
+It names no file. Part names follow from a fixed list of tables and a number, so nothing in a
+manifest can lead outside its report.
+"""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+
+from carambola._atomic import published
+from carambola._errors import InputError, ReportError
+from carambola._grid import Grid, format_sides
+from carambola._part import Part
+from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
+
+FORMAT = "carambola-report"
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+DEFAULT_TABLES = ("boards", "carambolas")
+
+TableName = Literal["boards", "carambolas", "shots"]
+_Side = Annotated[int, msgspec.Meta(ge=1, le=MAX_SWEEP_SIDE + 1)]
+
+
+class UnreadableManifestError(ReportError):
+    """The manifest is damaged, or belongs to some other program."""
+
+
+class Axis(msgspec.Struct):
+    """The arguments of a Python range."""
+
+    start: _Side
+    stop: _Side
+    step: _Side
+
+
+class Parameters(msgspec.Struct):
+    n: Axis
+    m: Axis
+    cushions: Annotated[int, msgspec.Meta(ge=0, le=MAX_SWEEP_CUSHIONS)]
+    tables: tuple[TableName, ...]
+
+    @classmethod
+    def of(cls, grid: Grid, tables: tuple[TableName, ...]) -> "Parameters":
+        n, m = (Axis(sides.start, sides.stop, sides.step) for sides in (grid.n, grid.m))
+        return cls(n, m, grid.cushions, tables)
+
+    @property
+    def grid(self) -> Grid:
+        n, m = (range(axis.start, axis.stop, axis.step) for axis in (self.n, self.m))
+        return Grid(n, m, self.cushions)
+
+    def options(self) -> dict[str, str]:
+        """As the command line spells them."""
+        return {
+            "n": format_sides(self.grid.n),
+            "m": format_sides(self.grid.m),
+            "cushions": str(self.cushions),
+            "tables": ",".join(self.tables),
+        }
+
+    def command(self, folder: Path) -> str:
+        """The command that writes this report, or finishes it."""
+        options = " ".join(f"--{name} {value}" for name, value in self.options().items())
+        return f"carambola sweep {options} -o {shlex.quote(str(folder))}"
+
+
+class Entry(NamedTuple):
+    """A part, and where it belongs in the report."""
+
+    table: TableName
+    number: int
+    part: Part
+
+    @property
+    def name(self) -> str:
+        return f"{self.table}/part-{self.number:06d}.parquet"
+
+
+class Manifest(msgspec.Struct, kw_only=True):
+    format: str = FORMAT
+    format_version: int = FORMAT_VERSION
+    complete: bool = False
+    parameters: Parameters
+    package_version: str
+    created: str
+    libraries: dict[str, str]
+    totals: dict[str, int]
+    parts: dict[TableName, list[Part]]
+
+    def entries(self) -> Iterator[Entry]:
+        for table, parts in self.parts.items():
+            for number, part in enumerate(parts):
+                yield Entry(table, number, part)
+
+
+def _checksum(fields: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
+
+
+def write_manifest(manifest: Manifest, folder: Path, staging: Path) -> None:
+    fields = msgspec.to_builtins(manifest)
+    with published(folder / MANIFEST, staging) as draft:
+        text = msgspec.json.encode({**fields, "checksum": _checksum(fields)})
+        draft.write_bytes(msgspec.json.format(text, indent=1) + b"\n")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} is not a report: there is no {path}")
+    try:
+        fields = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
+        if fields.get("format") != FORMAT:
+            raise msgspec.ValidationError("it does not describe a carambola report")
+        if (version := fields.get("format_version")) != FORMAT_VERSION:
+            raise ReportError(
+                f"{folder} has format version {version!r}, and this release reads version "
+                f"{FORMAT_VERSION}; upgrade carambola to open it"
+            )
+        if fields.pop("checksum", None) != _checksum(fields):
+            raise msgspec.ValidationError("its checksum does not match")
+        return msgspec.convert(fields, Manifest)
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+        raise UnreadableManifestError(
+            f"{path} is damaged ({error}); restore it, or sweep again with --overwrite"
+        ) from None

@@ -1,0 +1,99 @@
+"""How large a report will be, known before anything is written."""
+
+import math
+import shutil
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from rich.filesize import decimal
+
+from carambola._errors import InputError
+from carambola._grid import Grid
+from carambola._plan import (
+    board_at,
+    estimate_rows,
+    make_plan,
+    rows_per_board,
+    sample_summary,
+    summarize,
+)
+from carambola._report.manifest import Parameters
+from carambola._report.parquet import GROUP_ROWS, encode
+from carambola._rows import batches
+from carambola._text import plural
+
+MIN_PART_ROWS, MAX_PART_ROWS = 2**22, 2**28
+_TARGET_PARTS = 1000
+_TRIALS, _TRIAL_BOARDS = 4, 4096
+_EXACT_PREVIEW_BOARDS = 10**7
+
+
+def part_rows(grid: Grid, table: str) -> int:
+    """Parts grow with the table, so that even a large one has only about a thousand."""
+    groups = math.ceil(estimate_rows(grid, table) / _TARGET_PARTS / GROUP_ROWS)
+    return min(max(groups * GROUP_ROWS, MIN_PART_ROWS), MAX_PART_ROWS)
+
+
+@lru_cache(maxsize=3)
+def bytes_per_row(grid: Grid, table: str) -> float:
+    """Found by encoding a few row groups, since it varies tenfold with the boards' shape."""
+    summary = sample_summary(grid)
+    ends = np.cumsum(rows_per_board(summary, table))
+    if not ends.any():
+        return 0.0
+    rates = []
+    for index in ends.searchsorted((np.arange(_TRIALS) + 0.5) / _TRIALS * ends[-1]):
+        near = grid.following(board_at(summary, index), _TRIAL_BOARDS)
+        rates.append(_trial_bytes_per_row(near, table))
+    return float(np.mean(rates))
+
+
+def _trial_bytes_per_row(grid: Grid, table: str) -> float:
+    rows = min(int(rows_per_board(summarize(grid, 0, grid.boards), table).sum()), GROUP_ROWS)
+    with pa.MockOutputStream() as sink:
+        encode(sink, table, batches(grid, table, (0, 0), rows, GROUP_ROWS))
+        return float(sink.size() / rows)
+
+
+def estimate_bytes(grid: Grid, rows: dict[str, int]) -> int:
+    return round(sum(count * bytes_per_row(grid, table) for table, count in rows.items() if count))
+
+
+def estimated_rows(parameters: Parameters) -> dict[str, int]:
+    return {table: estimate_rows(parameters.grid, table) for table in parameters.tables}
+
+
+def free_bytes(folder: Path) -> int:
+    folder = folder.absolute()
+    return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
+
+
+def require_disk(folder: Path, grid: Grid, rows: dict[str, int], reclaimed: int = 0) -> None:
+    needed, free = estimate_bytes(grid, rows), free_bytes(folder) + reclaimed
+    if needed > free:
+        raise InputError(
+            f"about {sum(rows.values()):,} rows need {decimal(needed)}, and the disk of {folder} "
+            f"has {decimal(free)} free; sweep fewer boards or only `--tables boards`, choose "
+            "another disk, or use `carambola count` for the total alone"
+        )
+
+
+def describe(parameters: Parameters, folder: Path, workers: int) -> dict[str, str]:
+    """What a dry run shows. Rows are counted where that is quick, and otherwise sampled."""
+    grid, rows = parameters.grid, estimated_rows(parameters)
+    about = "about "
+    if grid.boards <= _EXACT_PREVIEW_BOARDS:
+        rows["carambolas"], about = make_plan(grid, {}, workers).totals["carambola"], ""
+    rows = {table: {**rows, "shots": grid.shots}[table] for table in parameters.tables}
+
+    lines = {"boards": f"{grid.boards:,}", "shots": f"{grid.shots:,}"}
+    for table, count in rows.items():
+        parts = max(math.ceil(count / part_rows(grid, table)), 1)
+        sampled = about if table == "carambolas" else ""
+        lines[f"table {table}"] = f"{sampled}{plural(count, 'row')} in {plural(parts, 'part')}"
+    needed, free = estimate_bytes(grid, rows), free_bytes(folder)
+    lines["size"] = f"about {decimal(needed)} ({needed:,} bytes)"
+    lines["free space"] = decimal(free) + (", which is not enough" if needed > free else "")
+    return lines

@@ -1,0 +1,116 @@
+"""Check a report against its checksums, and against the kernels."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from carambola._errors import ReportError
+from carambola._exhaustive import recount
+from carambola._grid import Grid
+from carambola._progress import announcing_compiles, progress_bar
+from carambola._report.manifest import Entry, Manifest
+from carambola._report.parquet import DamageError, opened, read_groups, size_and_digest
+from carambola._rows import batches
+from carambola._rules import SHOT_COLUMNS
+from carambola._threads import threaded_map
+from carambola_kernels.constants import CARAMBOLA
+from carambola_kernels.shots import empty_endings, play
+
+_MOST_FAULTS_SHOWN = 20
+
+
+class Verified(NamedTuple):
+    """What was checked. `replayed` and `reds_tested` are shots really decided one by one."""
+
+    parts: int
+    rows: int
+    replayed: int
+    reds_tested: int
+
+
+def verify(
+    folder: Path, manifest: Manifest, exhaustive: bool, workers: int, progress: bool
+) -> Verified:
+    grid, entries = manifest.parameters.grid, list(manifest.entries())
+    rows = sum(entry.part.rows for entry in entries)
+    faults = list(_strays(folder, manifest))
+    with announcing_compiles(progress):
+        findings = threaded_map(partial(_fault, folder, grid), entries, workers)
+        with progress_bar(progress, "Verifying", rows, "rows") as advance:
+            for entry, fault in zip(entries, findings, strict=True):
+                if fault:
+                    faults.append(f"{entry.name}: {fault}")
+                advance(entry.part.rows)
+        if not manifest.complete:
+            faults.append("the sweep has not finished")
+        if faults:
+            raise ReportError(_describe(faults, folder, manifest))
+        reds_tested = recount(grid, workers, progress) if exhaustive else 0
+    replayed = sum(entry.part.rows for entry in entries if entry.table != "boards")
+    return Verified(len(entries), rows, replayed, reds_tested)
+
+
+def confirm_part(folder: Path, grid: Grid, entry: Entry) -> tuple[int, str] | None:
+    """A sound part's size and digest. One published after the last checkpoint is read in full."""
+    with suppress(DamageError, FileNotFoundError):
+        file = size_and_digest(folder / entry.name)
+        if entry.part.sha256 is None:
+            _check_rows(folder, grid, entry)
+        if entry.part.sha256 in (None, file[1]):
+            return file
+    return None
+
+
+def _fault(folder: Path, grid: Grid, entry: Entry) -> str | None:
+    try:
+        _check_rows(folder, grid, entry)
+    except DamageError as damage:
+        return str(damage)
+    # Page checksums leave out page headers and the footer, whose statistics other readers trust.
+    if entry.part.sha256 not in (None, size_and_digest(folder / entry.name)[1]):
+        return "its checksum is not the one in the manifest"
+    return None
+
+
+def _check_rows(folder: Path, grid: Grid, entry: Entry) -> None:
+    """Replay stored carambolas, then list the rows again to show that none is lost or repeated."""
+    table, _, part = entry
+    with opened(folder / entry.name, table, part) as file:
+        group_rows = file.metadata.row_group(0).num_rows if part.rows else 1
+        listed = batches(grid, table, part.position(grid), part.rows, group_rows)
+        for group, expected in enumerate(listed):
+            stored = read_groups(file, [group])
+            if table == "carambolas" and not _all_score(stored, grid.cushions):
+                raise DamageError("it holds a shot that does not score as stored")
+            if not stored.equals(pa.table(expected)):
+                raise DamageError("its rows are not the ones that belong there")
+
+
+def _all_score(carambolas: pa.Table, cushions: int) -> bool:
+    n, m, white_x, white_y, red_x, red_y = (carambolas[name].to_numpy() for name in SHOT_COLUMNS)
+    outcome, _, steps, _, _ = endings = empty_endings(len(n))
+    play((n, m, white_x, white_y, red_x, red_y), cushions, endings)
+    return bool((outcome == CARAMBOLA).all()) and np.array_equal(steps, carambolas["steps"])
+
+
+def _strays(folder: Path, manifest: Manifest) -> Iterator[str]:
+    """Other tools read a table's whole folder, so any extra file changes their answer."""
+    names = {entry.name for entry in manifest.entries()}
+    for table in manifest.parts:
+        for path in sorted((folder / table).glob("*")):
+            if (name := f"{table}/{path.name}") not in names:
+                yield f"{name}: it is no part of this report"
+
+
+def _describe(faults: list[str], folder: Path, manifest: Manifest) -> str:
+    lines = faults[:_MOST_FAULTS_SHOWN]
+    if len(faults) > len(lines):
+        lines.append(f"and {len(faults) - len(lines):,} more")
+    command = manifest.parameters.command(folder)
+    mend = f"To mend it, remove any file named above from the report, and run: {command}"
+    return "\n  ".join([f"{folder} failed verification:", *lines]) + f"\n{mend}"

@@ -1,0 +1,54 @@
+"""What a worker does. It is the same on a thread, in a process and on a cluster."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+import carambola
+from carambola._atomic import published
+from carambola._errors import ReportError
+from carambola._grid import Grid
+from carambola._report.manifest import Entry
+from carambola._report.parquet import GROUP_ROWS, encode, size_and_digest
+from carambola._rows import batches
+
+
+class Run(NamedTuple):
+    """What every task of one sweep is told."""
+
+    version: str
+    staging: Path
+    grid: Grid
+
+
+def check_worker(run: Run) -> None:
+    if carambola.__version__ != run.version:
+        raise ReportError(
+            f"a worker runs carambola version {carambola.__version__} and this sweep "
+            f"{run.version}; install the same version everywhere"
+        )
+    # Only this run has a staging folder of this name, so another disk at the same path fails too.
+    if not run.staging.is_dir():
+        raise ReportError(
+            f"a worker cannot see {run.staging.parent}; "
+            "the report must be on a shared file system, at the same path for every worker"
+        )
+
+
+def write_part(run: Run, entry: Entry) -> tuple[int, str]:
+    """Publish one part, and return its size and digest. Doing it twice does no harm."""
+    check_worker(run)
+    with published(run.staging.parent / entry.name, run.staging) as draft:
+        with pa.OSFile(str(draft), "wb") as sink:
+            encode(sink, entry.table, _groups_while_wanted(run, entry))
+        return size_and_digest(draft)
+
+
+def _groups_while_wanted(run: Run, entry: Entry) -> Iterator[pa.RecordBatch]:
+    part = entry.part
+    for group in batches(run.grid, entry.table, part.position(run.grid), part.rows, GROUP_ROWS):
+        if not run.staging.is_dir():
+            raise ReportError("the sweep has stopped")
+        yield group
