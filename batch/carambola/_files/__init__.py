@@ -1,0 +1,1 @@
+"""Users' tables in files, streamed through a kernel a block at a time."""

@@ -1,0 +1,27 @@
+"""What every reader hands on: a block of rows, with its columns under their proper names."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+
+class Block(NamedTuple):
+    rows: pa.Table
+    place: Callable[[int], str]
+    """Where a row stands in the file, for an error message."""
+
+
+LazyBlock = Callable[[], Block]
+"""Called on a worker thread, so that parsing runs in parallel too."""
+
+
+def proper_names(headers: Iterable[str], known: Sequence[str]) -> list[str]:
+    """Spell `Red X`, `RED-X` and `redX` as `red_x`. Other headers only lose their padding."""
+    spellings = {_letters(name): name for name in known}
+    return [spellings.get(_letters(header), header.strip()) for header in headers]
+
+
+def _letters(header: str) -> str:
+    return re.sub(r'^# |[\s_."-]', "", header).casefold()

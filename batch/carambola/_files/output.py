@@ -1,0 +1,122 @@
+"""Write blocks as CSV or Parquet. A file appears only when its last block is written."""
+
+import csv
+import io
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from carambola._atomic import replacing
+from carambola._errors import InputError
+from carambola._files.parquet import SUFFIXES
+
+_DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
+
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_HARMLESS = r"^\s*[+\-]([0-9]*[.,]?[0-9]+([eE][+\-]?[0-9]+)?)?\s*$"
+# A spreadsheet set to another separator would start a new cell, and so a formula, at these too.
+_NEEDS_QUOTES = r'[",;\t\r\n]'
+
+
+class Format(NamedTuple):
+    encode: Callable[[pa.Table], Any]
+    """Runs on worker threads."""
+    write: Callable[[Iterator[Any], BinaryIO], None]
+    """Takes what `encode` made, in order."""
+
+
+def output_format(target: Path | None) -> Format:
+    suffix = ".csv" if target is None else target.suffix.lower()
+    if suffix in SUFFIXES:
+        return Format(lambda rows: rows, _write_parquet)
+    if suffix not in _DELIMITERS:
+        raise InputError(f"cannot tell which format {target} is; end it in .csv, .tsv or .parquet")
+    delimiter = _DELIMITERS[suffix]
+    return Format(partial(_encode_csv, delimiter), partial(_write_csv, delimiter))
+
+
+@contextmanager
+def opened_output(target: Path | None) -> Iterator[BinaryIO]:
+    if target is None:
+        yield sys.stdout.buffer
+    else:
+        with replacing(target) as draft, draft.open("wb") as sink:
+            yield sink
+
+
+def _write_parquet(blocks: Iterator[pa.Table], sink: BinaryIO) -> None:
+    first = next(blocks)
+    names = first.column_names
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two columns are named {repeated[0]!r}; Parquet needs distinct names")
+    integers = [field.name for field in first.schema if field.type == pa.int64()]
+    with pq.ParquetWriter(
+        sink,
+        first.schema,
+        use_dictionary=[name for name in names if name not in integers],
+        column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
+        write_page_checksum=True,
+    ) as writer:
+        for rows in filter(len, chain([first], blocks)):
+            writer.write_table(rows)
+
+
+def _write_csv(delimiter: str, blocks: Iterator[tuple[list[str], Any]], sink: BinaryIO) -> None:
+    names, first = next(blocks)
+    header = io.StringIO()
+    csv.writer(header, delimiter=delimiter, lineterminator="\n").writerow(
+        _as_text(pa.array(names)).to_pylist()
+    )
+    sink.write(header.getvalue().encode())
+    sink.write(first)
+    sink.writelines(data for _, data in blocks)
+
+
+def _encode_csv(delimiter: str, rows: pa.Table) -> tuple[list[str], pa.Buffer]:
+    columns, quoted = [], False
+    for name, chunks in zip(rows.column_names, rows.columns, strict=True):
+        column = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+        if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
+            column, needs_quotes = _text_column(name, column)
+            quoted |= needs_quotes
+        columns.append(column)
+    # Arrow quotes either all text or none, so a block is quoted only if some cell needs it.
+    options = pyarrow.csv.WriteOptions(
+        include_header=False,
+        batch_size=4096,
+        delimiter=delimiter,
+        quoting_style="needed" if quoted else "none",
+    )
+    sink = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(pa.table(columns, names=rows.column_names), sink, options)
+    return rows.column_names, sink.getvalue()
+
+
+def _text_column(name: str, column: pa.Array) -> tuple[pa.Array, bool]:
+    """The column as safe text, and whether it needs quotes."""
+    if pa.types.is_dictionary(column.type):
+        distinct, needs_quotes = _text_column(name, column.dictionary)
+        return distinct.take(column.indices), needs_quotes
+    try:
+        text = column.cast(pa.string())
+    except pa.ArrowException:
+        raise InputError(f"CSV cannot hold column {name} ({column.type}); write Parquet") from None
+    return _as_text(text), bool(pc.any(pc.match_substring_regex(text, _NEEDS_QUOTES)).as_py())
+
+
+def _as_text(cells: pa.StringArray) -> pa.StringArray:
+    """Put an apostrophe before what a spreadsheet would run. A signed number is no formula."""
+    formula = pc.match_substring_regex(cells, _FORMULA)
+    if not pc.any(formula).as_py():
+        return cells
+    formula = pc.and_not(formula, pc.match_substring_regex(cells, _HARMLESS))
+    return pc.if_else(formula, pc.binary_join_element_wise("'", cells, ""), cells)

@@ -1,0 +1,106 @@
+"""`carambola simulate` and `carambola move`: read a block, run a kernel, write the block."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from stat import S_ISREG
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from carambola._balls import ball_columns, move_columns
+from carambola._errors import InputError, RuleError
+from carambola._files.block import Block, LazyBlock
+from carambola._files.delimited import read_delimited
+from carambola._files.numbers import read_numbers
+from carambola._files.output import opened_output, output_format
+from carambola._files.parquet import SUFFIXES, read_parquet
+from carambola._frames import Numbers, check_names
+from carambola._input import STANDARD_STREAM, opened_text
+from carambola._rules import BALL_COLUMNS, SHOT_COLUMNS, bounded, checked_cushions
+from carambola._schemas import outcome_array
+from carambola._shots import play_columns
+from carambola._threads import threaded_map, worker_count
+
+
+class Job(NamedTuple):
+    required: Sequence[str]
+    known: Sequence[str]
+    """Names to recognise in any spelling."""
+    check_names: Callable[[list[str]], object]
+    compute: Callable[[list[Numbers]], dict[str, Any]]
+    """From the required columns to new ones, or to new values for them."""
+
+
+def simulate_job(cushions: int) -> Job:
+    cushions = checked_cushions(cushions)
+
+    def compute(shots: list[Numbers]) -> dict[str, Any]:
+        endings = play_columns(shots, cushions, workers=1)
+        return {**endings, "outcome": outcome_array(endings["outcome"])}
+
+    return Job(SHOT_COLUMNS, SHOT_COLUMNS, lambda names: check_names(names, SHOT_COLUMNS), compute)
+
+
+def move_job(dt: int | None) -> Job:
+    dt = None if dt is None else bounded("dt", dt)
+    known = (*BALL_COLUMNS, "dt")
+    return Job(
+        known if dt is None else BALL_COLUMNS,
+        known,
+        lambda names: ball_columns(names, dt),
+        lambda balls: move_columns(balls, dt, workers=1),
+    )
+
+
+def run(
+    job: Job, source: Path, target: Path | None, encoding: str = "utf-8", workers: int | None = None
+) -> None:
+    """Stream `source` through `job` into `target`, or with none to standard output."""
+    target = None if target == STANDARD_STREAM else target
+    form, workers = output_format(target), worker_count(workers)
+    _protect_input(source, target)
+    blocks = _read(job, source, encoding)
+    encoded = threaded_map(lambda block: form.encode(_apply(job, block())), blocks, workers)
+    with opened_output(target) as sink:
+        form.write(encoded, sink)
+
+
+def _read(job: Job, source: Path, encoding: str) -> Iterator[LazyBlock]:
+    if source != STANDARD_STREAM and (source.is_dir() or source.suffix.lower() in SUFFIXES):
+        yield from read_parquet(source, job.known)
+    else:
+        with opened_text(source, encoding) as stream:
+            yield from read_delimited(stream, job.required, job.known)
+
+
+def _apply(job: Job, block: Block) -> pa.Table:
+    """The block with its results. The required columns take their places in the usual order."""
+    rows = block.rows
+    job.check_names(rows.column_names)
+    try:
+        numbers = {name: read_numbers(name, rows[name]) for name in job.required}
+        results = job.compute(list(numbers.values()))
+    except RuleError as error:
+        raise error.at(block.place(error.row)) from None
+
+    required = ((name, results.get(name, numbers[name])) for name in job.required)
+    columns = [
+        next(required) if name in numbers else (name, column)
+        for name, column in zip(rows.column_names, rows.columns, strict=True)
+        if name in numbers or name not in results
+    ]
+    columns += [(name, values) for name, values in results.items() if name not in numbers]
+    return pa.table([values for _, values in columns], names=[name for name, _ in columns])
+
+
+def _protect_input(source: Path, target: Path | None) -> None:
+    if target and source.is_dir() and source.resolve() in target.resolve().parents:
+        raise InputError(f"{target} is inside the input folder; write it somewhere else")
+    with suppress(OSError):  # What does not exist yet cannot be the input.
+        read = os.fstat(sys.stdin.fileno()) if source == STANDARD_STREAM else source.stat()
+        written = target.stat() if target else os.fstat(sys.stdout.fileno())
+        if S_ISREG(read.st_mode) and os.path.samestat(read, written):
+            raise InputError("the output is the input file; write it somewhere else")
