@@ -1,0 +1,3 @@
+from carambola._cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Pictures. Nothing outside this package imports Matplotlib."""

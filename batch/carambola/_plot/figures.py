@@ -1,0 +1,54 @@
+"""Whole figures, for files and notebooks. They leave pyplot's global state alone."""
+
+import io
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from carambola import plot
+from carambola._atomic import replacing
+from carambola._errors import InputError
+from carambola._plot.shots import MAX_DRAWN_CUSHIONS, cushions_drawn
+from carambola._report.reader import Report
+from carambola._trace import Trace
+
+_FORMATS = ("png", "svg", "pdf")
+_DPI = 150
+
+
+def save_shot(trace: Trace, path: Path, unfolded: bool) -> None:
+    _save(_shot_figure(trace, unfolded), path, _format(path))
+
+
+def save_report(report: Report, path: Path) -> None:
+    form = _format(path)
+    figure = Figure(figsize=(12, 5.4), layout="constrained")
+    plot.board_map(report, figure.add_subplot(1, 2, 1))
+    plot.aspect_ratio(report, figure.add_subplot(1, 2, 2))
+    _save(figure, path, form)
+
+
+def notebook_picture(trace: Trace) -> bytes | None:
+    if cushions_drawn(trace) > MAX_DRAWN_CUSHIONS:
+        return None
+    picture = io.BytesIO()
+    _shot_figure(trace, unfolded=False).savefig(picture, format="png", bbox_inches="tight")
+    return picture.getvalue()
+
+
+def _shot_figure(trace: Trace, unfolded: bool) -> Figure:
+    figure = Figure(figsize=(6.4, 5.4))
+    (plot.unfolded if unfolded else plot.shot)(trace, figure.add_subplot())
+    return figure
+
+
+def _format(path: Path) -> str:
+    form = path.suffix.lower().removeprefix(".")
+    if form not in _FORMATS:
+        raise InputError(f"cannot tell which format {path} is; end it in .png, .svg or .pdf")
+    return form
+
+
+def _save(figure: Figure, path: Path, form: str) -> None:
+    with replacing(path) as draft:
+        figure.savefig(draft, format=form, dpi=_DPI, bbox_inches="tight")
