@@ -128,7 +128,7 @@ def sweep(
 
         names = tables.lower().replace(",", " ").split()
         if dry_run or not output:
-            print(aligned(preview(output or ".", max_size, n, m, cushions, names, workers)))
+            print(aligned(preview(output, max_size, n, m, cushions, names, workers)))
             return
         started = time.perf_counter()
         with ExitStack() as stack:

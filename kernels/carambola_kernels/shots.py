@@ -40,47 +40,54 @@ def play(shots: Shots, cushions: int, endings: Endings) -> None:
 @helper
 def _checked_axis(cells: int, white: int, red: int) -> tuple[bool, int, int, int]:
     """Whether one axis is legal, then its side, white and red, or stand-ins for them."""
-    side = min(max(cells, 1), MAX_SIDE + 1) - 1
-    legal = (side < MAX_SIDE) & ((white == 0) | (white == side)) & (red > 0) & (red < side)
+    sized = (cells >= 3) & (cells <= MAX_SIDE)
+    side = (cells if sized else 1) - 1
+    legal = ((white == 0) | (white == side)) & (red > 0) & (red < side)
     return legal, side if legal else 2, white if legal else 0, red if legal else 1
+
+
+@helper
+def _near_fold(t: int, side: int) -> int:
+    """`fold` without a division, for `t <= 4 * side`. Later it is negative, so matches no cell."""
+    return side - abs(abs(t - 2 * side) - side)
 
 
 @Kernel
 def play_three_cushions(shots: Shots, endings: Endings) -> None:
-    """Walk four legs with compares and selects only, so that the loop vectorises.
+    """Decide the first four legs with compares and selects only, so that the loop vectorises.
 
-    Invariant: the ball reaches its next wall on each axis at steps `wall_x` and `wall_y`, and is
-    on the red's row and column at steps `meet_x` and `meet_y` since the last. It hits the red on
-    this leg if those two agree. A cushion mirrors the meeting in the wall. A stopped ball changes
-    nothing, so the state after three rounds tells how the shot ended.
+    Four legs cross the short side at most four times and the long side at most twice. So along
+    the long side the ball is level with the red at only two steps, going `out` and coming `back`,
+    and hits it at the first of those when it is level across the short side too.
     """
     n, m, whites_x, whites_y, reds_x, reds_y = shots
     outcome, cushions_met, steps, end_x, end_y = endings
     for i in range(len(outcome)):
         legal_x, a, white_x, red_x = _checked_axis(n[i], whites_x[i], reds_x[i])
         legal_y, b, white_y, red_y = _checked_axis(m[i], whites_y[i], reds_y[i])
-        wall_x, meet_x, goal_x = a, mirror(red_x, white_x), a - white_x
-        wall_y, meet_y, goal_y = b, mirror(red_y, white_y), b - white_y
-        met = 0
-        for _ in range(3):
-            bounce_x = (meet_x != meet_y) & (wall_x < wall_y)
-            bounce_y = (meet_x != meet_y) & (wall_y < wall_x)
-            meet_x = 2 * wall_x - meet_x if bounce_x else meet_x
-            meet_y = 2 * wall_y - meet_y if bounce_y else meet_y
-            wall_x += a if bounce_x else 0
-            wall_y += b if bounce_y else 0
-            goal_x = a - goal_x if bounce_x else goal_x
-            goal_y = b - goal_y if bounce_y else goal_y
-            met += bounce_x | bounce_y
+        x, y = mirror(red_x, white_x), mirror(red_y, white_y)
+        short, long = (a, b) if a < b else (b, a)
+        across, out = (x, y) if a < b else (y, x)
+        back = 2 * long - out
 
-        hit, cornered, wall = meet_x == meet_y, wall_x == wall_y, min(wall_x, wall_y)
-        on_red = CARAMBOLA if met == 3 else EARLY_HIT
+        early_corner = (long == short) | (long == 2 * short) | (long == 3 * short)
+        cornered = early_corner | (long == 4 * short) | (2 * long == 3 * short)
+        fourth_wall = min(max(3 * short, long), min(4 * short, 2 * long))
+        end = long if early_corner else fourth_wall
+
+        hit_out = _near_fold(out, short) == across
+        hit_back = (_near_fold(back, short) == across) & (back < end)
+        hit = hit_out | hit_back
+        t = out if hit_out else back if hit_back else end
+        passed = (t > short) + (t > 2 * short) + (t > 3 * short) + (t > long)
+
+        on_red = CARAMBOLA if passed == 3 else EARLY_HIT
         on_wall = CORNER if cornered else CUSHION_LIMIT
         outcome[i] = (on_red if hit else on_wall) if legal_x & legal_y else ILLEGAL
-        cushions_met[i] = met if hit | cornered else 4
-        steps[i] = meet_x if hit else wall
-        end_x[i] = red_x if hit else mirror(wall_x - wall, goal_x)
-        end_y[i] = red_y if hit else mirror(wall_y - wall, goal_y)
+        cushions_met[i] = passed if hit | cornered else 4
+        steps[i] = t
+        end_x[i] = mirror(_near_fold(t, a), white_x)
+        end_y[i] = mirror(_near_fold(t, b), white_y)
 
 
 @helper

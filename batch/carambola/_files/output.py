@@ -4,7 +4,7 @@ import csv
 import io
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -20,6 +20,7 @@ from carambola._errors import InputError
 from carambola._files.parquet import SUFFIXES
 
 _DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
+_SMALL_NUMBERS = pa.array(range(2**14)).cast(pa.string())
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _HARMLESS = r"^\s*[+\-]([0-9]*[.,]?[0-9]+([eE][+\-]?[0-9]+)?)?\s*$"
@@ -90,6 +91,8 @@ def _encode_csv(delimiter: str, rows: pa.Table) -> tuple[list[str], pa.Buffer]:
             quoted |= needs_quotes
         columns.append(column)
     # Arrow quotes either all text or none, so a block is quoted only if some cell needs it.
+    if not quoted:
+        columns = [_with_digits_looked_up(column) for column in columns]
     options = pyarrow.csv.WriteOptions(
         include_header=False,
         batch_size=4096,
@@ -99,6 +102,14 @@ def _encode_csv(delimiter: str, rows: pa.Table) -> tuple[list[str], pa.Buffer]:
     sink = pa.BufferOutputStream()
     pyarrow.csv.write_csv(pa.table(columns, names=rows.column_names), sink, options)
     return rows.column_names, sink.getvalue()
+
+
+def _with_digits_looked_up(column: pa.Array) -> pa.Array:
+    """Small integers as text, which is twice as quick as the writer formatting them."""
+    if pa.types.is_integer(column.type):
+        with suppress(pa.ArrowIndexError):
+            return _SMALL_NUMBERS.take(column)
+    return column
 
 
 def _text_column(name: str, column: pa.Array) -> tuple[pa.Array, bool]:

@@ -11,7 +11,6 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 
 from carambola._errors import InputError
@@ -66,18 +65,20 @@ def board_map(report: Report, ax: Axes | None = None) -> Axes:
 
 
 def aspect_ratio(report: Report, ax: Axes | None = None) -> Axes:
-    """Each board's scoring reds, as a share of its shorter side, against its aspect ratio.
+    """Each board's scoring reds, scaled by its shorter side, against its aspect ratio.
 
-    Of the boards that would overlap on the page, the one with the longest shorter side is drawn.
+    The count stops changing once the scoring leg ends before the far wall, so longer boards share
+    the right edge. Of boards that would overlap, the one with the longest shorter side is drawn.
     """
-    grid = _grid_to_draw(report)
-    widest = max((grid.m[-1] - 1) / (grid.n[0] - 1), (grid.n[-1] - 1) / (grid.m[0] - 1), 2)
+    widest = _grid_to_draw(report).cushions + 2
     sides = np.zeros((_RATIO_BINS + 1) * (_SHARE_BINS + 1), np.int64)
     ratios, shares = np.zeros((2, len(sides)))
     for n, m, carambolas in _boards(report):
         a, b = np.minimum(n, m) - 1, np.maximum(n, m) - 1
-        ratio, share = b / a, carambolas / (4 * a)
-        column = (np.log(ratio) / math.log(widest) * _RATIO_BINS).astype(np.int64)
+        ratio = np.minimum(b / a, widest)
+        # A leg of `a` steps has `a - 1` cells, so adding one lets small boards meet large ones.
+        share = np.where(carambolas > 0, (carambolas / 4 + 1) / a, 0)
+        column = ((ratio - 1) / (widest - 1) * _RATIO_BINS).astype(np.int64)
         bins = np.ceil(share * _SHARE_BINS).astype(np.int64) * (_RATIO_BINS + 1) + column
         np.maximum.at(sides, bins, a)
         best = sides[bins] == a
@@ -86,18 +87,16 @@ def aspect_ratio(report: Report, ax: Axes | None = None) -> Axes:
     ax = given_or_new(ax)
     drawn = np.argsort(sides)[np.count_nonzero(sides == 0) :]
     scoring, barren = drawn[shares[drawn] > 0], drawn[shares[drawn] == 0]
-    style: dict[str, Any] = {"s": 5, "linewidths": 0, "rasterized": True}
+    style: dict[str, Any] = {"s": 7, "linewidths": 0, "rasterized": True}
     norm = LogNorm(2, max(sides.max(), 10))
     dots = ax.scatter(
         ratios[scoring], shares[scoring], c=sides[scoring], cmap="plasma_r", norm=norm, **style
     )
     ax.scatter(ratios[barren], shares[barren], color=_GREY, label="no carambola", **style)
     ax.figure.colorbar(dots, ax=ax, label="a = shorter side - 1", shrink=0.8)
-    ax.set(xscale="log", title="Count against aspect ratio", ylim=(-0.03, 1.03))
-    ax.set(xlabel="b / a, with b = longer side - 1", ylabel="scoring reds from one corner / a")
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 4) if widest < 100 else (1,)))
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.set(title="Count against aspect ratio", ylim=(-0.03, 1.03))
+    ax.set_xlabel(f"b / a, with b = longer side - 1 ({widest} stands for {widest} or more)")
+    ax.set_ylabel("(scoring reds from one corner + 1) / a")
     legend_below(ax, columns=1)
     return ax
 

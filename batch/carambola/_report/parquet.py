@@ -11,13 +11,15 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from carambola._grid import Board
+from carambola._grid import Board, Grid
 from carambola._part import Part
 from carambola._schemas import COLUMNS, SCHEMAS
 
-GROUP_ROWS = 2**16
+GROUP_ROWS = 2**17
 """Small enough for a row group to stay in the processor's cache from kernel to compressor."""
 
+_PAGE_ROWS = 2**15
+_LONG_LEG = 2000
 _SPANS, _SPANS_CRC = b"carambola.spans", b"carambola.spans_crc32"
 
 
@@ -25,27 +27,30 @@ class DamageError(Exception):
     """What is wrong with a part. The caller adds which part it is, and how to mend it."""
 
 
-def writer_options(table: str) -> dict[str, Any]:
+def writer_options(grid: Grid, table: str) -> dict[str, Any]:
     """pyarrow's settings for this table; docs/performance.md gives the reasons."""
-    options: dict[str, Any] = {
+    deltas = [name for name in COLUMNS[table] if name != "outcome"]
+    if table == "carambolas":
+        # Plain values are quickest while a page holds many boards, whose legs repeat each other.
+        long_legs = min(grid.n.stop, grid.m.stop) > _LONG_LEG
+        deltas = ["red_x", "red_y", "steps"] if long_legs else []
+    return {
         "use_dictionary": ["outcome"],
+        "column_encoding": dict.fromkeys(deltas, "DELTA_BINARY_PACKED"),
         "compression": "zstd",
         "compression_level": -5,
-        "write_statistics": ["n", "m"],
+        "data_page_version": "2.0",
+        "max_rows_per_page": _PAGE_ROWS,
+        "write_batch_size": _PAGE_ROWS,
+        "write_statistics": ["n"] if table == "carambolas" else ["n", "m"],
         "write_page_checksum": True,
-        "write_batch_size": GROUP_ROWS,
-        "max_rows_per_page": GROUP_ROWS,
     }
-    if table != "carambolas":
-        deltas = (name for name in COLUMNS[table] if name != "outcome")
-        options["column_encoding"] = dict.fromkeys(deltas, "DELTA_BINARY_PACKED")
-    return options
 
 
-def encode(sink: pa.NativeFile, table: str, groups: Iterable[pa.RecordBatch]) -> None:
+def encode(sink: pa.NativeFile, grid: Grid, table: str, groups: Iterable[pa.RecordBatch]) -> None:
     """Write one row group a batch, and note in the footer the first and last board of each."""
     spans = []
-    with pq.ParquetWriter(sink, SCHEMAS[table], **writer_options(table)) as writer:
+    with pq.ParquetWriter(sink, SCHEMAS[table], **writer_options(grid, table)) as writer:
         for group in groups:
             writer.write_batch(group)
             spans.append([[group["n"][row].as_py(), group["m"][row].as_py()] for row in (0, -1)])

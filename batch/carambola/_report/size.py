@@ -46,15 +46,12 @@ def bytes_per_row(grid: Grid, table: str) -> float:
     rates = []
     for index in ends.searchsorted((np.arange(_TRIALS) + 0.5) / _TRIALS * ends[-1]):
         near = grid.following(board_at(summary, index), _TRIAL_BOARDS)
-        rates.append(_trial_bytes_per_row(near, table))
+        rows = int(rows_per_board(summarize(near, 0, near.boards), table).sum())
+        rows = min(rows, GROUP_ROWS)
+        with pa.MockOutputStream() as sink:
+            encode(sink, grid, table, batches(near, table, (0, 0), rows, GROUP_ROWS))
+            rates.append(sink.size() / rows)
     return float(np.mean(rates))
-
-
-def _trial_bytes_per_row(grid: Grid, table: str) -> float:
-    rows = min(int(rows_per_board(summarize(grid, 0, grid.boards), table).sum()), GROUP_ROWS)
-    with pa.MockOutputStream() as sink:
-        encode(sink, table, batches(grid, table, (0, 0), rows, GROUP_ROWS))
-        return float(sink.size() / rows)
 
 
 def estimate_bytes(grid: Grid, rows: dict[str, int]) -> int:

@@ -95,7 +95,7 @@ def sweep(
 
 
 def preview(
-    path: str,
+    path: str | None,
     max_size: int | None,
     n: Sides,
     m: Sides,
@@ -104,8 +104,10 @@ def preview(
     workers: int | None,
 ) -> dict[str, str]:
     """A dry run: what `sweep` would write, as labelled lines."""
-    parameters, folder = _checked_parameters(max_size, n, m, cushions, tables), local_folder(path)
-    require_ours(folder)
+    parameters = _checked_parameters(max_size, n, m, cushions, tables)
+    folder = local_folder(path or ".")
+    if path:
+        require_ours(folder)
     with announcing_compiles(enabled=True):
         return size.describe(parameters, folder, worker_count(workers))
 

@@ -42,7 +42,7 @@ def write_part(run: Run, entry: Entry) -> tuple[int, str]:
     check_worker(run)
     with published(run.staging.parent / entry.name, run.staging) as draft:
         with pa.OSFile(str(draft), "wb") as sink:
-            encode(sink, entry.table, _groups_while_wanted(run, entry))
+            encode(sink, run.grid, entry.table, _groups_while_wanted(run, entry))
         return size_and_digest(draft)
 
 
