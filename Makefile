@@ -1,0 +1,35 @@
+PYTHON ?= python3
+SIZE ?= 200
+BIN := .venv/bin
+
+.PHONY: sweep test lint bench
+
+sweep: .venv/installed
+	$(BIN)/carambola sweep $(SIZE) -o reports/size-$(SIZE)
+
+# The second pass runs the kernels' tests with Numba's bounds checks on, from an empty cache.
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2
+	cache=$$(mktemp -d) && trap 'rm -r "$$cache"' EXIT && \
+		NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$$cache" $(BIN)/pytest --numprocesses 2 tests/kernels
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench: .venv/installed-dev
+	mkdir -p .benchmarks
+	$(BIN)/pytest benchmarks --benchmark-json .benchmarks/latest.json --benchmark-columns min,median,max,rounds
+	$(BIN)/python -m benchmarks.publish .benchmarks/latest.json docs
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/installed

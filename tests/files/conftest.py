@@ -1,0 +1,19 @@
+import pytest
+
+from carambola._files import delimited
+
+
+@pytest.fixture
+def simulate(cli, tmp_path):
+    """Run `carambola simulate` on a file with this content."""
+
+    def run(content, *options, name="shots.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return cli("simulate", tmp_path / name, *options)
+
+    return run
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_CHARS", 131)

@@ -1,0 +1,141 @@
+import csv
+import io
+
+import pytest
+
+HEADER = "n,m,white_x,white_y,red_x,red_y"
+ROWS = ["4,6,0,0,1,3", "1200,5,0,0,1,1"]
+CLEAN = "\n".join([HEADER, *ROWS, ""])
+RESULT_HEADER = f"{HEADER},outcome,cushions,steps,end_x,end_y\n"
+RESULT = f"{RESULT_HEADER}{ROWS[0]},carambola,3,7,1,3\n{ROWS[1]},early_hit,0,1,1,1\n"
+
+
+def cells(text):
+    return list(csv.reader(io.StringIO(text)))
+
+
+VARIANTS = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "header spelling": CLEAN.replace(HEADER, 'N, M ,White X,WHITE-Y,redX,"Red\nY"'),
+    "numpy header": "# " + CLEAN,
+    "column order": "\n".join(",".join(reversed(row)) for row in cells(CLEAN)),
+    "spaces": CLEAN.replace(",", " , "),
+    "quotes": "\n".join(",".join(f'"{cell}"' for cell in row) for row in cells(CLEAN)),
+    "spaces and quotes": CLEAN.replace(",6", ', "6"').replace(",5", ',"5" '),
+    "spellings": CLEAN.replace("4,6", "+4.0,06.").replace("1200", "1.2e3"),
+    "decimal commas": CLEAN.replace(",", ";").replace("4;", "4,00;"),
+    "empty rows": CLEAN.replace("\n", "\n\n  \n"),
+    "bare separators": CLEAN.replace("\n", "\n,,,,,\n,,\n,,,,,,,,,\n"),
+    "bare separators of full width": CLEAN + ",,,,,\n",
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator on rows": "\n".join([HEADER, *(row + "," for row in ROWS)]),
+    "trailing separator on one row": CLEAN.strip() + ",,",
+    "trailing separator on the header": CLEAN.replace("red_y", "red_y,"),
+    "pandas index": f",{HEADER}\n0,{ROWS[0]}\n1,{ROWS[1]}\n",
+    "pandas index saved twice": f",Unnamed: 0,{HEADER}\n0,0,{ROWS[0]}\n1,1,{ROWS[1]}\n",
+    "empty margin": "".join(f",{line}\n" for line in CLEAN.split()),
+    "title": f'"My shots; n, m and more\nsep=,\n\n,,,,,\nn,2\n{CLEAN}',
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_files_as_people_save_them_give_the_clean_result(simulate, variant):
+    assert simulate(VARIANTS[variant], name="SHOTS.CSV")[:2] == (0, RESULT)
+
+
+@pytest.mark.parametrize("content", [HEADER, HEADER + "\n\n", "", "\n"])
+def test_no_rows_give_just_the_header(simulate, content):
+    assert simulate(content)[:2] == (0, RESULT_HEADER)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("1.700,6,0,0,1,3", "line 6, n = '1.700': ambiguous"),
+        ("4.000,6,0,0,1,3", "line 6, n = '4.000': ambiguous"),
+        ('"1,700",6,0,0,1,3', "line 6, n = '1,700': ambiguous"),
+        ("4,6.5,0,0,1,3", "line 6, m = '6.5': must be a whole number, not a fraction"),
+        ("4,6.00000000000000000000000000000001,0,0,1,3", "not a fraction"),
+        ("4,6,0,,1,3", "line 6, white_y = '': the cell is empty"),
+        (",6,0,0,1,3", "line 6, n = '': the cell is empty"),
+        ("4,6,0,0,TRUE,3", "line 6, red_x = 'TRUE': must be a whole number"),
+        ("0x4,6,0,0,1,3", "line 6, n = '0x4': must be a whole number"),
+        ("18446744073709551620,6,0,0,1,3", "must fit in a 64-bit integer"),
+        ("1e9999,6,0,0,1,3", "must fit in a 64-bit integer"),
+        ("4,6,0,0,3,3", "line 6, red_x = 3: the red must be on an interior cell"),
+        ("4,6,0,0,1", "line 6: the row has 5 cells for 6 columns, so column red_y has no value"),
+        ("4,6,0,0,1,3,9", "line 6: the row has 7 cells for 6 columns"),
+        ('4,6,0,0,1,"3', "line 6: a quoted cell is not closed"),
+    ],
+)
+def test_a_bad_row_is_named_by_the_files_own_line(simulate, row, message):
+    result = simulate(f"Title\n\n{HEADER}\n{ROWS[0]}\n\n{row}\n{ROWS[1]}\n")
+    assert result[:2] == (2, "")
+    assert message in result.err
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("n,m,white_x,white_y,red_x\n4,6,0,0,1\n", "missing column red_y"),
+        (f"{HEADER},N\n{ROWS[0]},4\n", "column n appears more than once"),
+        (ROWS[0], "no header found"),
+        (f"{ROWS[0]}\n{CLEAN}", "no header found above the data"),
+        (f"{HEADER},note\n{ROWS[0]},\n4,6,0,0,1,3,0,\n", "line 3: the row has 8 cells"),
+        (f"{HEADER},\n{ROWS[0]},\n{ROWS[0]},0\n", "line 3: the row has 7 cells"),
+        (f'{HEADER},note\n{ROWS[0]},"a\n{ROWS[0]},"b\n', "line 2: a quoted cell is not closed"),
+        (f",{HEADER}\n" + f"0,{ROWS[0]}\n" * 300 + f"a,{ROWS[0]}", "line 302: 'a' is in a column"),
+    ],
+    ids=range(8),
+)
+def test_an_ambiguous_layout_is_refused(simulate, content, message):
+    result = simulate(content)
+    assert result.code == 2
+    assert message in result.err
+
+
+def test_encodings(simulate):
+    text = f"{HEADER},who\n{ROWS[0]},José\n"
+    for encoding in ("cp1252", "utf-16", "utf-16-le"):
+        refused = simulate(text.encode(encoding))
+        assert refused.code == 2
+        assert "--encoding" in refused.err
+        assert simulate(text.encode(encoding), "--encoding", encoding).out == simulate(text).out
+    assert "not a known text encoding" in simulate(text, "--encoding", "hex").err
+
+
+NOTES = ["007", " padded ", "NA", "", "1.700", 'a "b", c', "two\nlines\n\n", '5" nail', "é;\t"]
+
+
+def noted(notes):
+    text = io.StringIO()
+    rows = [[note, *ROWS[0].split(",")] for note in notes]
+    csv.writer(text, lineterminator="\n").writerows([["note", *HEADER.split(",")], *rows])
+    return text.getvalue().replace('"5"" nail"', '5" nail')
+
+
+@pytest.mark.parametrize("blank_row", ["", ",,\n"])
+def test_other_columns_pass_through_wherever_blocks_end(simulate, small_blocks, blank_row):
+    result = simulate(noted(NOTES * 40).replace(",3\n", ",3\n" + blank_row))
+    assert [row[0] for row in cells(result.out)] == ["note", *NOTES * 40]
+
+
+def test_line_numbers_survive_blocks_and_cells_of_several_lines(simulate, small_blocks):
+    good = noted(NOTES * 40)
+    line = good.count("\n") + 1
+    assert f"line {line}, red_x = 0" in simulate(good + "x,4,6,0,0,0,3\n").err
+    assert f"line {line}: a quoted" in simulate(good + '"x' + f",{ROWS[0]}\n" * 99).err
+
+
+def test_an_index_of_labels_is_kept(simulate):
+    assert cells(simulate(f",{HEADER}\nfirst,{ROWS[0]}\n").out)[1][0] == "first"
+
+
+def test_a_line_without_end_is_refused(simulate):
+    assert "line 2: a row may have at most" in simulate(f"{HEADER}\n" + "1" * 2**26).err

@@ -1,0 +1,133 @@
+"""Parquet input, both outputs, and `move`."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pytest
+
+import carambola
+from tests import commands, oracle
+from tests.files.test_delimited import CLEAN, HEADER, RESULT, ROWS, cells, noted
+
+SHOTS = oracle.frame(oracle.all_shots(6))
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "OUT.PARQUET"])
+@pytest.mark.parametrize("rows", [0, len(SHOTS)])
+def test_each_output_equals_the_python_result(simulate, small_blocks, tmp_path, name, rows):
+    target = tmp_path / name
+    assert simulate(SHOTS[:rows].to_csv(), "-o", target, "--cushions", 1)[:2] == (0, "")
+    expected = carambola.simulate(SHOTS[:rows], cushions=1)
+    if name == "OUT.PARQUET":
+        pd.testing.assert_frame_equal(pd.read_parquet(target), expected, check_categorical=rows > 0)
+    else:
+        assert target.read_text() == expected.to_csv(index=False, sep=",\t"[name == "out.tsv"])
+
+
+def test_parquet_input_keeps_other_columns_and_their_types(cli, tmp_path):
+    shots = SHOTS.assign(
+        big=pd.array([2**62 + 1, *[None] * (len(SHOTS) - 1)]), when=pd.Timestamp(0), tags="007"
+    )
+    saved = shots.astype({"n": "int8", "m": "float", "red_y": "str"}).rename(columns={"n": "N"})
+    saved.set_axis(np.arange(len(SHOTS)) ** 2).to_parquet(tmp_path / "in.Parquet")
+    assert cli("simulate", tmp_path / "in.Parquet", "-o", tmp_path / "out.parquet").code == 0
+    result = pd.read_parquet(tmp_path / "out.parquet", dtype_backend="numpy_nullable")
+    assert result.to_dict("list") == carambola.simulate(shots).to_dict("list")
+    assert cells(cli("simulate", tmp_path / "in.Parquet").out)[1][6] == str(2**62 + 1)
+
+
+def test_a_reports_carambolas_all_score_again(cli, small_parts, tmp_path):
+    report = carambola.sweep(tmp_path / "report", 20)
+    folder = report.path / "carambolas"
+    assert cli("simulate", folder, "-o", tmp_path / "out.parquet").code == 0
+    played = pd.read_parquet(tmp_path / "out.parquet")
+    assert set(played.outcome) == {"carambola"}
+    pd.testing.assert_frame_equal(played[[*oracle.SHOT, "steps"]], report.carambolas())
+    assert "inside the input folder" in cli("simulate", folder, "-o", folder / "x.parquet").err
+    assert "this one holds boards" in cli("simulate", report.path).err
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        (SHOTS.assign(red_x=SHOTS.red_x.mask(SHOTS.index == 3, 0)), "b.parquet, row 3, red_x = 0"),
+        (SHOTS.assign(n=pd.array([None] * len(SHOTS), "Int64")), "row 0, n = None: a value is"),
+        (SHOTS.assign(extra=1), "b.parquet has other columns"),
+    ],
+)
+def test_bad_parquet_input_is_named(cli, tmp_path, second, message):
+    SHOTS.to_parquet(tmp_path / "a.parquet")
+    second.to_parquet(tmp_path / "b.parquet")
+    result = cli("simulate", tmp_path)
+    assert result.code == 2
+    assert message in result.err
+
+
+def test_what_a_format_cannot_hold_is_refused(cli, simulate, tmp_path):
+    SHOTS.assign(tags=[[1]] * len(SHOTS)).to_parquet(tmp_path / "lists.parquet")
+    assert "CSV cannot hold column tags" in cli("simulate", tmp_path / "lists.parquet").err
+    twice = f"{HEADER},a,a\n{ROWS[0]},1,2\n"
+    assert "distinct names" in simulate(twice, "-o", tmp_path / "out.parquet").err
+    assert "end it in .csv" in simulate(CLEAN, "-o", tmp_path / "out.xlsx").err
+    assert "cannot be read as Parquet" in simulate(CLEAN, name="text.parquet").err
+
+
+def test_formulas_stay_text_in_csv_and_untouched_in_parquet(simulate, tmp_path):
+    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "\tx"]
+    harmless = ["-5", "+3.5e2", "-", "a=b", "'=1"]
+    content = noted(formulas + harmless).replace("note", "=note")
+    written = [row[0] for row in cells(simulate(content).out)]
+    assert written == ["'=note", *(f"'{formula}" for formula in formulas), *harmless]
+    simulate(content, "-o", tmp_path / "out.parquet")
+    assert pd.read_parquet(tmp_path / "out.parquet")["=note"].tolist() == formulas + harmless
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_a_failed_run_leaves_the_output_as_it_was(simulate, small_blocks, tmp_path, name):
+    (tmp_path / name).write_text("precious")
+    assert simulate(SHOTS.to_csv(index=False) + "4,6,0,0,0,0\n", "-o", tmp_path / name).code == 2
+    assert (tmp_path / name).read_text() == "precious"
+    assert {path.name for path in tmp_path.iterdir()} == {name, "shots.csv"}
+
+
+def test_replacing_an_output_keeps_its_link_and_permissions(simulate, tmp_path):
+    (tmp_path / "private.csv").touch(0o600)
+    (tmp_path / "link.csv").symlink_to("private.csv")
+    simulate(CLEAN, "-o", tmp_path / "link.csv")
+    assert (tmp_path / "private.csv").read_text() == RESULT
+    assert (tmp_path / "private.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_input_is_never_overwritten(simulate, tmp_path):
+    source = tmp_path / "shots.csv"
+    (tmp_path / "link.csv").symlink_to(source)
+    for target in (source, tmp_path / "link.csv"):
+        assert "the output is the input" in simulate(CLEAN, "-o", target).err
+    with source.open() as stdin, commands.start("simulate", "-", "-o", source, stdin=stdin) as run:
+        assert run.wait() == 2
+    assert source.read_text() == CLEAN
+
+
+def test_standard_input():
+    assert commands.run("simulate", "-", stdin=CLEAN.encode())[:2] == (0, RESULT)
+
+
+def test_move(cli, tmp_path):
+    source = tmp_path / "balls.csv"
+    source.write_text("Width;Height;X;Y;VX;VY;id\n100;50;10;20;25;5;007\n")
+    moved = "width,height,x,y,vx,vy,id\n100,50,65,5,-25,5,007\n"
+    assert cli("move", source, "--dt", -3)[:2] == (0, moved)
+    assert "dt is missing" in cli("move", source).err
+    source.write_text("width,height,x,y,vx,vy,DT\n100,50,10,20,25,5,1000000000000000007\n")
+    assert cli("move", source).out.endswith("\n100,50,15,45,-25,-5,1000000000000000007\n")
+    assert "dt is given twice" in cli("move", source, "--dt", 1).err
+
+
+def test_memory_does_not_grow_with_the_rows(tmp_path):
+    def peak(copies):
+        pyarrow.csv.write_csv(pa.concat_tables([block] * copies), tmp_path / "in.csv")
+        return commands.peak_megabytes("simulate", tmp_path / "in.csv", "--workers", 2)
+
+    block = pa.table(oracle.frame(oracle.all_shots(20)))
+    assert peak(10) * 1.4 > peak(100)

@@ -1,0 +1,50 @@
+import os
+import platform
+import re
+
+import numba
+import numpy as np
+import pytest
+
+from carambola_kernels import boards, exhaustive, shots
+from tests import commands
+
+bounds_checked = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
+without_checks = pytest.mark.skipif(bounds_checked, reason="belongs to the ordinary pass")
+
+
+@pytest.mark.skipif(not bounds_checked, reason="belongs to the bounds-checked pass")
+def test_the_bounds_checked_pass_really_checks():
+    with pytest.raises(IndexError):
+        shots.play((np.ones(1, np.int64),) * 6, 3, shots.empty_endings(2))
+
+
+@without_checks
+@pytest.mark.skipif(
+    "+avx2" not in numba.core.codegen.get_host_cpu_features(), reason="reads AVX2 assembly"
+)
+@pytest.mark.parametrize(
+    ("kernel", "instruction"),
+    [
+        (shots.play_three_cushions, "vpcmpeqq"),
+        (exhaustive.tally_reds, "vpminub"),
+        (boards.list_carambolas, "vpaddq"),
+    ],
+)
+def test_hot_loops_are_vectorised(kernel, instruction):
+    [assembly] = kernel.compile(cache=False).inspect_asm().values()
+    assert re.search(rf"{instruction}\s.*%[xyz]mm", assembly)
+
+
+@without_checks
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 processor")
+def test_kernels_are_right_on_a_processor_without_avx(tmp_path):
+    code = """
+import sys, carambola
+report = carambola.sweep(sys.argv[1], 20, tables=["boards", "carambolas", "shots"])
+print(report.verify(exhaustive=True).reds_tested, *report.shots().outcome.value_counts(sort=False))
+"""
+    baseline = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": ""}
+    environment = {**os.environ, **baseline, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    result = commands.python(code, tmp_path / "report", env=environment)
+    assert result.out == "116964 3472 16524 15136 81832\n", result.err

@@ -1,0 +1,128 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import carambola
+from carambola_kernels.shots import empty_endings, play, play_any_cushions
+from tests import oracle
+
+LIMIT = 10**9
+sides = st.integers(2, 40) | st.integers(2, LIMIT - 1) | st.integers(LIMIT - 20, LIMIT - 1)
+
+
+def bounced(t, side):
+    laps, rest = divmod(t, side)
+    return side - rest if laps % 2 else rest
+
+
+@st.composite
+def aimed_shots(draw, legs):
+    """Random reds almost never lie on the path, and random sides almost never end in a corner."""
+    a = draw(sides)
+    near_ratio = a * draw(st.integers(1, 9)) // draw(st.integers(1, 4)) + draw(st.integers(-1, 1))
+    b = draw(sides | st.just(min(max(near_ratio, 2), LIMIT - 1)))
+    a, b = draw(st.permutations([a, b]))
+    t = min(a, b) * draw(st.integers(0, legs)) + draw(st.integers(0, min(a, b)))
+    x = min(max(bounced(t, a), 1), a - 1)
+    y = min(max(bounced(t, b) + draw(st.sampled_from([0, 0, 0, 1])), 1), b - 1)
+    white_x, white_y = draw(st.sampled_from([0, a])), draw(st.sampled_from([0, b]))
+    return a + 1, b + 1, white_x, white_y, abs(x - white_x), abs(y - white_y)
+
+
+def test_both_kernels_equal_the_judge_on_every_shot_to_size_20():
+    expected = oracle.shots_table(20)
+    pd.testing.assert_frame_equal(carambola.simulate(expected[oracle.SHOT]), expected)
+
+    endings = empty_endings(len(expected))
+    play_any_cushions(tuple(expected[name].to_numpy().copy() for name in oracle.SHOT), 3, endings)
+    assert np.array_equal(endings[0], expected.outcome.cat.codes)
+    assert np.array_equal(endings[1:], expected[oracle.ENDING[1:]].T)
+
+
+@pytest.mark.parametrize("cushions", [0, 1, 2, 4, 5, 8, 100, 2 * 10**9])
+def test_any_number_of_cushions_equals_the_judge(cushions):
+    expected = oracle.shots_table(13, cushions)
+    result = carambola.simulate(expected[oracle.SHOT], cushions=cushions)
+    pd.testing.assert_frame_equal(result, expected)
+
+
+@given(st.lists(aimed_shots(legs=4), min_size=17, max_size=17))  # Enough for the vector loop.
+def test_three_cushions_up_to_the_limit(shots):
+    result = carambola.simulate(oracle.frame(shots))
+    assert oracle.endings(result) == [oracle.leg_by_leg(shot) for shot in shots]
+
+
+@given(st.lists(aimed_shots(legs=30), min_size=8, max_size=8), st.integers(0, 40))
+def test_other_cushions_up_to_the_limit(shots, cushions):
+    result = carambola.simulate(oracle.frame(shots), cushions=cushions)
+    assert oracle.endings(result) == [oracle.leg_by_leg(shot, cushions) for shot in shots]
+
+
+@given(st.sampled_from(oracle.all_shots(9)), st.integers(1, LIMIT // 9), st.integers(0, 8))
+def test_a_magnified_shot_ends_as_the_judge_ends_the_small_one(shot, scale, cushions):
+    n, m, *cells = shot
+    large = ((n - 1) * scale + 1, (m - 1) * scale + 1, *(cell * scale for cell in cells))
+    outcome, met, *lengths = oracle.judged(shot, cushions)
+    result = carambola.simulate(oracle.frame([large]), cushions=cushions)
+    assert oracle.endings(result) == [(outcome, met, *(length * scale for length in lengths))]
+
+
+@given(sides, sides, st.data())
+def test_billions_of_cushions_against_python_integers(a, b, data):
+    t = data.draw(st.integers(1, math.lcm(a, b) - 1).filter(lambda t: t % a and t % b))
+    x, y = bounced(t, a), bounced(t, b)
+    # The only other visit is by the crossing diagonal, at a step fixed by the two congruences.
+    g = math.gcd(a, b)
+    first = t
+    if t % g == 0:
+        other = t - 2 * a * (t // g * pow(a // g, -1, b // g))
+        first = min(t, bounced(other, math.lcm(a, b)))
+    met = first // a + first // b
+    shot = oracle.frame([(a + 1, b + 1, 0, 0, x, y)])
+    assert oracle.endings(carambola.simulate(shot, cushions=met)) == [
+        ("carambola", met, first, x, y)
+    ]
+    if met:
+        [(outcome, _, stop, *end)] = oracle.endings(carambola.simulate(shot, cushions=met - 1))
+        assert (outcome, stop) == ("cushion_limit", max(first // a * a, first // b * b))
+        assert end == [bounced(stop, a), bounced(stop, b)]
+
+
+def test_the_longest_path():
+    shot = oracle.frame([(LIMIT, LIMIT - 1, 0, 0, 1, 2)])
+    a, b = LIMIT - 1, LIMIT - 2
+    result = carambola.simulate(shot, cushions=2 * 10**9)
+    assert oracle.endings(result) == [("corner", a + b - 2, a * b, 0, b)]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "first_visits"),
+    [
+        (3, 4, {(1, 1): 1, (2, 2): 2, (1, 3): 5, (2, 1): None, (1, 2): None, (2, 3): None}),
+        (7, 4, {(1, 3): 13, (2, 2): 2, (5, 1): 9, (5, 3): 5, (4, 3): None}),
+    ],
+)
+def test_codeforces_724c(a, b, first_visits):
+    shots = oracle.frame([(a + 1, b + 1, 0, 0, *red) for red in first_visits])
+    endings = oracle.endings(carambola.simulate(shots, cushions=10**9))
+    found = [steps if outcome == "early_hit" else None for outcome, _, steps, *_ in endings]
+    assert found == list(first_visits.values())
+
+
+@pytest.mark.parametrize("cushions", [3, 7])
+def test_the_kernels_refuse_exactly_the_illegal_values_however_extreme(cushions):
+    values = [-(2**63), -1, 0, 1, 2, 3, 4, LIMIT - 2, LIMIT - 1, LIMIT, LIMIT + 1, 2**32 + 3]
+    side, white, red = (axis.ravel() for axis in np.meshgrid(*[[*values, 2**63 - 1]] * 3))
+    legal = [
+        3 <= n <= LIMIT and w in (0, n - 1) and 0 < r < n - 1
+        for n, w, r in zip(side.tolist(), white.tolist(), red.tolist(), strict=True)
+    ]
+    five, zero, one = (np.full_like(side, value) for value in (5, 0, 1))
+    for shots in ((side, five, white, zero, red, one), (five, side, zero, white, one, red)):
+        endings = empty_endings(len(side))
+        play(shots, cushions, endings)
+        assert (endings[0] >= 0).tolist() == legal

@@ -1,0 +1,69 @@
+"""Slow and obvious answers, to hold the kernels to."""
+
+from functools import cache
+from itertools import product
+
+import pandas as pd
+
+from carambola import judge
+
+SHOT = ["n", "m", "white_x", "white_y", "red_x", "red_y"]
+ENDING = ["outcome", "cushions", "steps", "end_x", "end_y"]
+OUTCOMES = ["carambola", "early_hit", "corner", "cushion_limit"]
+
+
+def shots_on(n, m):
+    return product([n], [m], (0, n - 1), (0, m - 1), range(1, n - 1), range(1, m - 1))
+
+
+def all_shots(size):
+    sides = range(3, size + 1)
+    return [shot for n, m in product(sides, sides) for shot in shots_on(n, m)]
+
+
+def judged(shot, cushions=3):
+    played = judge.play(*shot[:2], shot[2:4], shot[4:], cushions)
+    return played.outcome, len(played.cushion_points), played.steps, *played.end
+
+
+def leg_by_leg(shot, cushions=3):
+    """The judge's answer on boards too large for its grid. It is tested against the judge."""
+    n, m, x, y, red_x, red_y = shot
+    dx, dy, steps = -1 if x else 1, -1 if y else 1, 0
+    for met in range(cushions + 1):
+        length = min(n - 1 - x if dx > 0 else x, m - 1 - y if dy > 0 else y)
+        to_red = (red_x - x) * dx
+        if 0 < to_red < length and y + to_red * dy == red_y:
+            return OUTCOMES[met < cushions], met, steps + to_red, red_x, red_y
+        x, y, steps = x + length * dx, y + length * dy, steps + length
+        wall_x, wall_y = x in (0, n - 1), y in (0, m - 1)
+        if wall_x and wall_y:
+            return "corner", met, steps, x, y
+        dx, dy = -dx if wall_x else dx, -dy if wall_y else dy
+    return "cushion_limit", cushions + 1, steps, x, y
+
+
+def frame(shots):
+    return pd.DataFrame(shots, columns=SHOT)
+
+
+def endings(result):
+    return list(result[ENDING].itertuples(index=False, name=None))
+
+
+@cache
+def shots_table(size, cushions=3):
+    rows = [(*shot, *judged(shot, cushions)) for shot in all_shots(size)]
+    return pd.DataFrame(rows, columns=SHOT + ENDING).astype(
+        {"outcome": pd.CategoricalDtype(OUTCOMES)}
+    )
+
+
+def carambolas_of(shots):
+    scoring = shots.loc[shots.outcome == "carambola", [*SHOT, "steps"]]
+    return scoring.sort_values([*SHOT[:4], "steps"], ignore_index=True)
+
+
+def counts_of(shots):
+    counts = shots.groupby(["n", "m"]).outcome.value_counts().unstack()
+    return counts[OUTCOMES].to_numpy()

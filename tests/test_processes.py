@@ -1,0 +1,98 @@
+"""The API from threads, from child processes and on awkward caches."""
+
+import multiprocessing
+import os
+import shutil
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import carambola
+import carambola_kernels
+from tests import commands
+
+COUNT = ["count", 20, "--cushions", 8]
+
+
+def use_everything(folder):
+    found = carambola.find_carambolas(100)
+    scoring = (carambola.simulate(found).outcome == "carambola").sum()
+    return scoring, carambola.sweep(folder, 100).verify().replayed
+
+
+@pytest.mark.parametrize("kind", ["thread", "fork", "spawn"])
+def test_the_api_works_side_by_side(tmp_path, kind):
+    expected = use_everything(tmp_path / "parent")
+    if kind == "thread":
+        pool = ThreadPoolExecutor(3)
+    else:
+        pool = ProcessPoolExecutor(2, multiprocessing.get_context(kind))
+    with pool:
+        results = pool.map(use_everything, [tmp_path / name for name in "abc"], timeout=100)
+        assert list(results) == [expected] * 3 == [(698_816, 698_816)] * 3
+        assert carambola.sweep(tmp_path / "d", 100, executor=pool).verify().replayed == 698_816
+
+
+def test_processes_share_a_cold_cache_and_say_when_they_compile(tmp_path):
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    processes = [commands.start(*COUNT, env=environment) for _ in range(3)]
+    outputs, notices = zip(*(process.communicate() for process in processes), strict=True)
+    assert outputs == (b"2408\n",) * 3
+    assert b"Compiling" in b"".join(notices)
+    assert commands.run(*COUNT, env=environment) == (0, "2408\n", "")
+
+
+@pytest.fixture
+def kernels(tmp_path):
+    """A copy of the kernels, and an environment that uses it."""
+    copy = tmp_path / "carambola_kernels"
+    source = Path(carambola_kernels.__file__).parent
+    shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    return copy, {**os.environ, "PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": ""}
+
+
+def test_it_works_where_no_cache_can_be_written(kernels, tmp_path):
+    copy, environment = kernels
+    blocked = copy / "__pycache__"
+    blocked.touch()  # A file where each folder should be stops even root.
+    environment |= {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
+    assert commands.run(*COUNT, env=environment)[:2] == (0, "2408\n")
+    assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_an_edit_to_a_helper_in_another_file_is_not_hidden_by_the_cache(kernels):
+    copy, environment = kernels
+    assert commands.run(*COUNT, env=environment).out == "2408\n"
+    helpers = copy / "unfolding.py"
+    helpers.write_text(helpers.read_text().replace("return t - sums", "return 2 * (t - sums)"))
+    assert commands.run(*COUNT, env=environment).out == "4816\n"
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["solve"], ["count", 10**12]])
+def test_light_commands_load_no_heavy_library(arguments):
+    environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    result = commands.run(*arguments, stdin=b"4 6 0 0 1 3", env=environment)
+    loaded = {line.split("|")[-1].strip() for line in result.err.splitlines()}
+    assert result.code == 0
+    assert "typer" in loaded
+    assert not loaded & {"numba", "numpy", "pandas", "pyarrow", "matplotlib"}
+
+
+def test_every_exported_name_loads_and_only_plot_loads_matplotlib():
+    code = """
+import sys, carambola
+for name in sorted(carambola.__all__, key=lambda name: name == "plot"):
+    assert "matplotlib" not in sys.modules
+    assert getattr(carambola, name).__name__.endswith(name)
+"""
+    assert commands.python(code) == (0, "", "")
+
+
+def test_the_kernels_know_nothing_of_the_batch_layer():
+    code = """
+import sys
+from carambola_kernels import balls, boards, exhaustive, shots
+print({"carambola", "pandas", "pyarrow"} & set(sys.modules))
+"""
+    assert commands.python(code).out == "set()\n"

@@ -1,0 +1,148 @@
+"""What `simulate` and `move_balls` accept, refuse and return."""
+
+import pickle
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from carambola import InputError, move_balls, simulate
+from tests import oracle
+
+SHOT = {"n": 4, "m": 6, "white_x": 0, "white_y": 0, "red_x": 1, "red_y": 3}
+SCORES = ("carambola", 3, 7, 1, 3)
+BALL = {"width": 100, "height": 50, "x": 10, "y": 20, "vx": 25, "vy": 5}
+
+
+@pytest.mark.parametrize(
+    "shots",
+    [
+        SHOT,
+        {**SHOT, "n": [4]},
+        {**SHOT, "n": np.array([4, 0])[::2], "m": np.array([6], ">i8")},
+        {**SHOT, "n": [Decimal(4)], "m": pd.Categorical([6])},
+        pa.table({name: [value] for name, value in SHOT.items()}),
+        *(
+            pd.DataFrame([SHOT]).astype(dtype)
+            for dtype in ("int8", "uint64", "float32", "Int32", "int64[pyarrow]", "object")
+        ),
+    ],
+)
+def test_any_table_of_whole_numbers_will_do(shots):
+    assert oracle.endings(simulate(shots)) == [SCORES]
+
+
+def test_the_index_and_other_columns_pass_through_and_old_results_are_replaced():
+    shots = pd.DataFrame([{"steps": -1, 5: "007", **SHOT}] * 2, index=["same", "same"])
+    result = simulate(shots)
+    assert list(result.columns) == [5, *oracle.SHOT, *oracle.ENDING]
+    pd.testing.assert_frame_equal(result.iloc[:, :7], shots.iloc[:, 1:])
+    assert oracle.endings(result) == [SCORES] * 2
+
+
+def test_the_callers_data_is_never_changed_even_through_the_result():
+    column = np.array([4, 4])
+    frame = pd.DataFrame({**SHOT, **BALL, "n": column})
+    before = frame.copy()
+    for result in (simulate(frame), simulate({**SHOT, "n": column}), move_balls(frame, 3)):
+        result.loc[0, ["n", result.columns[-1]]] = 99
+    pd.testing.assert_frame_equal(frame, before)
+    assert column.tolist() == [4, 4]
+
+
+@pytest.mark.parametrize(
+    "empty", [pd.DataFrame(columns=oracle.SHOT), {name: [] for name in SHOT}, pd.DataFrame()]
+)
+def test_empty_input_gives_an_empty_typed_result(empty):
+    pd.testing.assert_frame_equal(simulate(empty), simulate(SHOT)[:0])
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "message"),
+    [
+        ("red_x", 0, "0: the red must be on an interior cell"),
+        ("red_y", 5, "5: the red must be on an interior cell"),
+        ("white_y", 2, "2: the white must be on a corner"),
+        ("n", 2, "2: a side must be at least 3, or there is no legal red"),
+        ("m", 10**9 + 1, "1000000001: a side must be at most 1,000,000,000"),
+        ("n", 2**32 + 4, "4294967300: a side must be at most"),
+        ("n", 2**63 + 4, "9223372036854775812: must be from"),
+        ("n", 2**64 + 4, "18446744073709551620: must be from"),
+        ("n", 4.5, "4.5: must be a whole number"),
+        ("n", float("inf"), "inf: must be a whole number"),
+        ("n", 1e17, "1e\\+17: a float this large"),
+        ("n", None, "nan: a value is missing"),
+        ("n", pd.NA, "<NA>: a value is missing"),
+        ("red_x", True, "True: must be a whole number, not bool"),
+        ("n", "4", "'4': must be a whole number, not str"),
+    ],
+)
+def test_bad_input_names_the_row_the_value_and_the_rule(column, value, message):
+    with pytest.raises(InputError, match=f"^row 1, {column} = {message}") as raised:
+        simulate({**SHOT, column: [SHOT[column], value]})
+    assert isinstance(raised.value, ValueError)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        np.array([True]),
+        pd.array([True], "boolean"),
+        pd.array([None], "Int64"),
+        np.ma.array([1], mask=[True]),
+        np.array([1], "timedelta64[ns]"),
+        np.array([1], "datetime64[ns]"),
+        np.array([1 + 0j]),
+        np.array([2**24], "float32"),
+        [np.timedelta64(1, "ns")],
+        pd.Series([np.float32(2**25)], dtype=object),
+    ],
+)
+def test_columns_that_only_look_like_integers_are_refused(column):
+    with pytest.raises(InputError, match="row 0, vx = "):
+        move_balls({**BALL, "vx": column}, 1)
+
+
+def test_the_earliest_illegal_row_is_named_whatever_thread_finds_it():
+    red_x = np.ones(600_000, np.int64)
+    red_x[[300_000, 300_001, 590_000]] = 0
+    shots = pd.DataFrame({**SHOT, "red_x": red_x}).rename(index=lambda row: -row)
+    with pytest.raises(InputError, match=r"row 300000 \(index -300000\), red_x = 0"):
+        simulate(shots, workers=3)
+
+
+def test_threads_do_not_change_the_result():
+    shots = pd.concat([oracle.frame(oracle.all_shots(12))] * 50)
+    pd.testing.assert_frame_equal(simulate(shots, workers=3), simulate(shots, workers=1))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: simulate({"n": 4, "m": 6}), "missing column white_x, white_y, red_x, red_y"),
+        (lambda: simulate(pd.DataFrame([SHOT])[[*SHOT, "n"]]), "n appears more than once"),
+        (lambda: simulate({**SHOT, "n": [4, 4], "m": [6]}), "do not make a table"),
+        (lambda: simulate([SHOT]), "not list"),
+        (lambda: simulate(SHOT, cushions=-1), "cushions = -1"),
+        (lambda: simulate(SHOT, cushions=2 * 10**9 + 1), "0 to 2,000,000,000"),
+        (lambda: simulate(SHOT, cushions=True), "not bool"),
+        (lambda: simulate(SHOT, workers=0), "workers = 0"),
+        (lambda: move_balls(BALL), "dt is missing"),
+        (lambda: move_balls({**BALL, "dt": 1}, 1), "dt is given twice"),
+        (lambda: move_balls(BALL, 0.5), "dt = 0.5"),
+    ],
+)
+def test_bad_tables_and_arguments_are_explained_across_processes_too(call, message):
+    with pytest.raises(InputError, match=message) as raised:
+        call()
+    assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
+
+
+def test_move_balls_keeps_the_frame_and_takes_dt_either_way():
+    balls = pd.DataFrame([{"name": "a", **BALL}], index=[7])
+    expected = balls.assign(x=60, y=30, vy=-5)
+    pd.testing.assert_frame_equal(move_balls(balls, 10), expected)
+    pd.testing.assert_frame_equal(move_balls(balls.assign(dt=10)), expected.assign(dt=10))
+    pd.testing.assert_frame_equal(move_balls(balls[:0], 10), expected[:0])
