@@ -97,7 +97,7 @@ def test_bad_input_names_the_row_the_value_and_the_rule(column, value, message):
         np.array([1 + 0j]),
         np.array([2**24], "float32"),
         [np.timedelta64(1, "ns")],
-        pd.Series([np.float32(2**25)], dtype=object),
+        pd.Series([np.float32(2**24 + 2)], dtype=object),
     ],
 )
 def test_columns_that_only_look_like_integers_are_refused(column):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from numbers import Integral, Rational, Real
+from typing import Any
 
 from carambola._errors import InputError, RuleError
 from carambola_kernels.constants import MAX_CUSHIONS, MAX_SIDE
@@ -41,7 +42,9 @@ def whole_number(name: str, value: object) -> int:
         raise RuleError(name, value, "must be a whole number") from None
     if whole != value:
         raise RuleError(name, value, "must be a whole number")
-    if not isinstance(value, Rational | Decimal) and abs(whole) >= 2**53:
+    size: Any = abs(value)
+    # From 2**53 on, or sooner in a narrower type, neighbouring floats are more than 1 apart.
+    if not isinstance(value, Rational | Decimal) and (size + 1) - size != 1:
         raise RuleError(name, value, "a float this large may have been rounded; use integers")
     return whole
 

@@ -17,6 +17,7 @@ from carambola._atomic import published
 from carambola._errors import InputError, ReportError
 from carambola._grid import Grid, format_sides
 from carambola._part import Part
+from carambola._schemas import TOTALS
 from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
 
 FORMAT = "carambola-report"
@@ -93,6 +94,15 @@ class Manifest(msgspec.Struct, kw_only=True):
     libraries: dict[str, str]
     totals: dict[str, int]
     parts: dict[TableName, list[Part]]
+
+    def __post_init__(self) -> None:
+        if set(self.totals) != set(TOTALS):
+            raise ValueError("it lacks a total")
+        grid, carambolas = self.parameters.grid, self.totals["carambola"]
+        rows = {"boards": grid.boards, "carambolas": carambolas, "shots": grid.shots}
+        listed = {table: sum(part.rows for part in parts) for table, parts in self.parts.items()}
+        if listed != {table: rows[table] for table in self.parameters.tables}:
+            raise ValueError("its parts do not add up to its tables")
 
     def entries(self) -> Iterator[Entry]:
         for table, parts in self.parts.items():

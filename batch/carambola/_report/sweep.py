@@ -38,8 +38,7 @@ from carambola._report.manifest import (
     write_manifest,
 )
 from carambola._report.reader import Report, open_report
-from carambola._report.verify import confirm_part
-from carambola._report.worker import Run, check_worker, write_part
+from carambola._report.worker import Run, check_worker, confirm_part, write_part
 from carambola._text import plural
 from carambola._threads import EXECUTOR_WORKERS, bounded_map, threaded_map, worker_count
 
@@ -82,7 +81,7 @@ def sweep(
 
             if has_contents(folder) and not overwrite:
                 manifest = _same_sweep(folder, parameters)
-                missing = _missing_parts(folder, manifest, threads, progress)
+                missing = _missing_parts(run, manifest, threads, progress)
             else:
                 manifest = _start_afresh(folder, parameters, threads, progress)
                 missing = list(manifest.entries())
@@ -143,12 +142,12 @@ def _same_sweep(folder: Path, parameters: Parameters) -> Manifest:
     return manifest
 
 
-def _missing_parts(folder: Path, manifest: Manifest, threads: int, progress: bool) -> list[Entry]:
+def _missing_parts(run: Run, manifest: Manifest, threads: int, progress: bool) -> list[Entry]:
     """The parts that are absent or damaged. The others have their digests recorded."""
-    grid, entries = manifest.parameters.grid, list(manifest.entries())
+    folder, entries = run.staging.parent, list(manifest.entries())
     missing: list[Entry] = []
     rows: Counter[str] = Counter()
-    confirmations = threaded_map(partial(confirm_part, folder, grid), entries, threads)
+    confirmations = threaded_map(partial(confirm_part, run), entries, threads)
     with progress_bar(progress, "Checking", len(entries), "parts") as advance:
         for entry, file in zip(entries, confirmations, strict=True):
             entry.part.bytes, entry.part.sha256 = file or (None, None)
@@ -157,7 +156,7 @@ def _missing_parts(folder: Path, manifest: Manifest, threads: int, progress: boo
                 rows[entry.table] += entry.part.rows
             advance(1)
     if missing:
-        size.require_disk(folder, grid, rows)
+        size.require_disk(folder, run.grid, rows)
         notice(progress, f"Resuming: {len(missing):,} of {plural(len(entries), 'part')} to write.")
     for entry in missing:
         (folder / entry.name).unlink(missing_ok=True)

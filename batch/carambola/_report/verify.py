@@ -1,7 +1,6 @@
 """Check a report against its checksums, and against the kernels."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -53,17 +52,6 @@ def verify(
         reds_tested = recount(grid, workers, progress) if exhaustive else 0
     replayed = sum(entry.part.rows for entry in entries if entry.table != "boards")
     return Verified(len(entries), rows, replayed, reds_tested)
-
-
-def confirm_part(folder: Path, grid: Grid, entry: Entry) -> tuple[int, str] | None:
-    """A sound part's size and digest. One published after the last checkpoint is read in full."""
-    with suppress(DamageError, FileNotFoundError):
-        file = size_and_digest(folder / entry.name)
-        if entry.part.sha256 is None:
-            _check_rows(folder, grid, entry)
-        if entry.part.sha256 in (None, file[1]):
-            return file
-    return None
 
 
 def _fault(folder: Path, grid: Grid, entry: Entry) -> str | None:

@@ -41,9 +41,30 @@ def write_part(run: Run, entry: Entry) -> tuple[int, str]:
     """Publish one part, and return its size and digest. Doing it twice does no harm."""
     check_worker(run)
     with published(run.staging.parent / entry.name, run.staging) as draft:
-        with pa.OSFile(str(draft), "wb") as sink:
-            encode(sink, run.grid, entry.table, _groups_while_wanted(run, entry))
-        return size_and_digest(draft)
+        return _write(run, entry, draft)
+
+
+def confirm_part(run: Run, entry: Entry) -> tuple[int, str] | None:
+    """The size and digest of a part that is there and sound.
+
+    One published after the last checkpoint has no digest on record, so it is held to a fresh copy.
+    """
+    path = run.staging.parent / entry.name
+    if not path.is_file():
+        return None
+    expected = entry.part.sha256
+    if expected is None:
+        copy = run.staging / f"{entry.table}-{entry.number}"
+        _, expected = _write(run, entry, copy)
+        copy.unlink()
+    file = size_and_digest(path)
+    return file if file[1] == expected else None
+
+
+def _write(run: Run, entry: Entry, path: Path) -> tuple[int, str]:
+    with pa.OSFile(str(path), "wb") as sink:
+        encode(sink, run.grid, entry.table, _groups_while_wanted(run, entry))
+    return size_and_digest(path)
 
 
 def _groups_while_wanted(run: Run, entry: Entry) -> Iterator[pa.RecordBatch]:
