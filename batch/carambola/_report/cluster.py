@@ -22,7 +22,8 @@ def dask_executor(address: str, workers: int | None) -> Iterator[tuple[Executor,
         ) from None
 
     # Dask logs a traceback for each failure that it also raises, and we report those ourselves.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for logger in ("distributed", "distributed.client"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except ValueError as error:
