@@ -1,7 +1,7 @@
 """Hold the counting formulas to a test of every single red."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -31,14 +31,25 @@ def recount(grid: Grid, workers: int, progress: bool) -> int:
     tested = 0
     with progress_bar(progress, "Testing every red", grid.shots, "shots") as advance:
         for summary in summaries(grid, workers=1):
-            counts = np.zeros((len(OUTCOMES), len(summary["n"])), np.int64)
-            tally = partial(_tally, summary, grid.cushions)
-            for boards, found in threaded_map(tally, _tasks(summary["shots"]), workers):
-                counts[:, boards] += found
-                advance(int(found.sum()))
+            counts = count_every_red(summary, grid.cushions, workers, advance)
             _compare(counts, summary)
             tested += int(counts.sum())
     return tested
+
+
+def count_every_red(
+    summary: Summary,
+    cushions: int,
+    workers: int,
+    advance: Callable[[int], None] = lambda shots: None,
+) -> OutColumns:
+    """`counts[outcome, board]`. Of the summary's own counts, `shots` only balances the tasks."""
+    counts = np.zeros((len(OUTCOMES), len(summary["n"])), np.int64)
+    tally = partial(_tally, summary, cushions)
+    for boards, found in threaded_map(tally, _tasks(summary["shots"]), workers):
+        counts[:, boards] += found
+        advance(int(found.sum()))
+    return counts
 
 
 def _tasks(shots: Column) -> Iterator[_Task]:

@@ -18,7 +18,7 @@ from carambola._schemas import COLUMNS, SCHEMAS
 GROUP_ROWS = 2**17
 """Small enough for a row group to stay in the processor's cache from kernel to compressor."""
 
-_PAGE_ROWS = 2**15
+_PAGE_ROWS = 2**16
 _LONG_LEG = 2000
 _SPANS, _SPANS_CRC = b"carambola.spans", b"carambola.spans_crc32"
 
