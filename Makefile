@@ -20,7 +20,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	mkdir -p .benchmarks
-	$(BIN)/pytest benchmarks --benchmark-json .benchmarks/latest.json --benchmark-columns min,median,max,rounds
+	$(BIN)/pytest benchmarks --passes 7 --benchmark-quiet --benchmark-json .benchmarks/latest.json
 	$(BIN)/python -m benchmarks.publish .benchmarks/latest.json docs
 
 $(BIN)/pip:

@@ -25,7 +25,8 @@ class Implementation(NamedTuple):
     """From `(input, threads)` to a result. It starts in an empty folder, and may write there."""
     prepare: Callable = lambda given: given
     """Not timed. It may convert the input, or take a sample for a slow implementation."""
-    rounds: int = 3
+    slow: bool = False
+    """Timed a third as often."""
     threaded: bool = True
     answers: bool = True
     """False for a floor, which does only part of the job."""
@@ -92,7 +93,9 @@ def _files(path: Path):
 
 
 def _rows(result):
-    return _files(result).count_rows() if isinstance(result, Path) else len(pd.DataFrame(result))
+    if isinstance(result, Path):
+        return _files(result).count_rows()
+    return len(next(iter(result.values())) if isinstance(result, dict) else result)
 
 
 MILLIONS = (10**5, 10**6, 10**7)
@@ -134,7 +137,7 @@ SIMULATE_FILE = Job(
     sizes=MILLIONS,
     tiny=1000,
     make_input=shots_file,
-    work=lambda result: len(result) if isinstance(result, pa.Table) else _rows(result),
+    work=_rows,
     answer=lambda path: _files(path).to_table().to_pandas().astype(str),
 )
 READ_BOARD = Job(

@@ -141,7 +141,9 @@ def scaling_plot(rows):
 def publish(results, docs):
     run, page = json.loads(results.read_text()), docs / "performance.md"
     before, rest = page.read_text().split(BEGIN)
-    page.write_text(f"{before}{BEGIN}\n\n{figures(run)}\n\n{END}{rest.split(END)[1]}")
+    text = figures(run)
+    print(text)
+    page.write_text(f"{before}{BEGIN}\n\n{text}\n\n{END}{rest.split(END)[1]}")
     scaling_plot(throughput(run)).savefig(docs / "scaling.png", dpi=100)
 
 

@@ -65,18 +65,18 @@ def write_with_our_settings(given, threads):
     return write_parts(write, table, threads)
 
 
-@SWEEP.add("pandas, ready-made rows", prepare=ready_made, rounds=1)
+@SWEEP.add("pandas, ready-made rows", prepare=ready_made, slow=True)
 def write_with_pandas(given, threads):
     return write_parts(pd.DataFrame.to_parquet, given[0], threads)
 
 
-@SWEEP.add("Polars, ready-made rows", prepare=ready_made, rounds=1)
+@SWEEP.add("Polars, ready-made rows", prepare=ready_made, slow=True)
 def write_with_polars(given, threads):
     rows = pl.DataFrame({name: column.to_numpy() for name, column in given[0].items()})
     return write_parts(pl.DataFrame.write_parquet, rows, threads)
 
 
-@SWEEP.add("DuckDB", rounds=1)
+@SWEEP.add("DuckDB", slow=True)
 def sweep_in_duckdb(size, threads, materialized=""):
     query = Path(floor.__file__).with_name("sweep.sql").read_text()
     query = query.format(materialized=materialized)
@@ -86,18 +86,18 @@ def sweep_in_duckdb(size, threads, materialized=""):
     return Path()
 
 
-@SWEEP.add("DuckDB, boards materialised", rounds=1)
+@SWEEP.add("DuckDB, boards materialised", slow=True)
 def sweep_in_duckdb_in_parallel(size, threads):
     """DuckDB runs a pipeline that starts from `range` on one thread, whatever `threads` says."""
     return sweep_in_duckdb(size, threads, "MATERIALIZED")
 
 
-@SIMULATE.add(OURS, rounds=10)
+@SIMULATE.add(OURS)
 def simulate(shots, threads):
     return carambola.simulate(shots, workers=threads)
 
 
-@SIMULATE.add("read and write only", rounds=10, answers=False)
+@SIMULATE.add("read and write only", answers=False)
 def read_and_write_only(shots, threads):
     return map_columns(floor.read_and_write, shots, ENDING, 2**18, threads)
 
@@ -107,12 +107,12 @@ def simulate_in_numpy(shots, threads):
     return map_columns(vectorised.play, shots, ENDING, vectorised.CHUNK_ROWS, threads)
 
 
-@SIMULATE.add("Numba stepper", prepare=lambda shots: shots[:1_000_000], rounds=1)
+@SIMULATE.add("Numba stepper", prepare=lambda shots: shots[:1_000_000], slow=True)
 def step_compiled(shots, threads):
     return map_columns(stepper.step_shots, shots, ENDING, 2**12, threads)
 
 
-@SIMULATE.add("Python stepper", prepare=lambda shots: shots[:2000], rounds=1, threaded=False)
+@SIMULATE.add("Python stepper", prepare=lambda shots: shots[:2000], slow=True, threaded=False)
 def step_in_python(shots, threads):
     endings = [stepper.step_one(*shot) for shot in shots.to_numpy().tolist()]
     return pd.DataFrame(endings, columns=list(ENDING))
@@ -127,7 +127,7 @@ def some_boards(boards):
     return boards.sample(min(len(boards), 64), random_state=0).sort_index()
 
 
-@EXHAUSTIVE.add("Numba stepper", prepare=some_boards, rounds=1)
+@EXHAUSTIVE.add("Numba stepper", prepare=some_boards, slow=True)
 def count_by_stepping(boards, threads):
     n, m, counts = boards.n.tolist(), boards.m.tolist(), np.zeros((len(boards), 4), np.int64)
 
@@ -155,12 +155,12 @@ def summarize_in_numpy(size, threads):
     return pd.DataFrame(out.T, columns=COLUMNS["boards"], copy=False)
 
 
-@MOVE.add(OURS, rounds=5)
+@MOVE.add(OURS)
 def move(balls, threads):
     return carambola.move_balls(balls, workers=threads)
 
 
-@MOVE.add("NumPy", rounds=5)
+@MOVE.add("NumPy")
 def move_in_numpy(balls, threads):
     return map_columns(vectorised.move, balls, MOVED, vectorised.CHUNK_ROWS, threads)
 
@@ -181,7 +181,7 @@ def only_read(source, threads):
     return pyarrow.csv.read_csv(source)
 
 
-@READ_BOARD.add(OURS, rounds=10, threaded=False)
+@READ_BOARD.add(OURS, threaded=False)
 def read_board(given, threads):
     report, n, m = given
     return report.carambolas(n=n, m=m)
@@ -193,7 +193,7 @@ def read_board_with_filters(given, threads):
     return pd.read_parquet(report.path / "carambolas", filters=[("n", "=", n), ("m", "=", m)])
 
 
-@READ_BOARD.add("full scan", rounds=1)
+@READ_BOARD.add("full scan", slow=True)
 def read_board_by_scanning(given, threads):
     report, n, m = given
     batches = (rows[(rows.n == n) & (rows.m == m)] for rows in report.batches("carambolas"))

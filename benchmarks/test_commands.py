@@ -14,11 +14,11 @@ LIGHT = {
 }
 COMPILING = {
     "carambola sweep 10": (["sweep", 10, "-o", "report", "--overwrite"], b""),
-    "carambola simulate, one shot": (
+    "carambola simulate -": (
         ["simulate", "-"],
         b"n,m,white_x,white_y,red_x,red_y\n3,9,0,0,1,7",
     ),
-    "carambola move, one ball": (
+    "carambola move -": (
         ["move", "-"],
         b"width,height,x,y,vx,vy,dt\n100,50,10,20,25,5,10",
     ),

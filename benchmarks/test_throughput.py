@@ -1,6 +1,6 @@
 """Time everything in the registry, warm."""
 
-import contextlib
+import os
 import shutil
 from functools import lru_cache
 from itertools import product
@@ -12,20 +12,23 @@ from benchmarks.jobs import OURS
 from benchmarks.registry import JOBS
 from carambola._threads import worker_count
 
-PASSES = 3
-"""Implementations take turns, so that a drift in the machine's speed falls on all alike."""
+ROUNDS = 5
 
 
 def pytest_generate_tests(metafunc):
-    tiny, cores, cases = metafunc.config.getoption("--tiny"), worker_count(None), []
+    """Implementations take turns, so that a drift in the machine's speed falls on all alike."""
+    option, cores, cases = metafunc.config.option, worker_count(None), []
     for job in JOBS:
-        sizes, turns = ([job.tiny], [0]) if tiny else (job.sizes, range(PASSES))
-        for size, turn, implementation in product(sizes, turns, job.implementations):
-            most = cores if implementation.threaded else 1
-            for threads in {most, 1} if implementation.name == OURS else {most}:
-                name = f"{job.name}-{size}-{implementation.name}-{threads} threads-pass {turn}"
-                cases.append(pytest.param(job, size, implementation, threads, id=name))
-    metafunc.parametrize("job, size, implementation, threads", cases)
+        sizes = [job.tiny] if option.tiny else job.sizes
+        for size, turn, each in product(sizes, range(option.passes), job.implementations):
+            if each.slow and turn % 3:
+                continue
+            most = cores if each.threaded else 1
+            rounds = 1 if each.slow else max(ROUNDS // option.passes, 1)
+            for threads in sorted({most, 1}) if each.name == OURS else [most]:
+                name = f"{job.name}-{size}-{each.name}-threads {threads}-pass {turn}"
+                cases.append(pytest.param(job, size, each, threads, rounds, id=name))
+    metafunc.parametrize("job, size, implementation, threads, rounds", cases)
 
 
 def emptied(folder):
@@ -42,30 +45,35 @@ def input_of(job, size, root):
 @lru_cache
 def warm_up(job, implementation, root):
     given = job.make_input(job.tiny, emptied(root / "warm-up"))
-    with contextlib.chdir(emptied(root / "output")):
-        implementation.run(implementation.prepare(given), 1)
+    os.chdir(emptied(root / "output"))
+    implementation.run(implementation.prepare(given), 1)
 
 
-def test_throughput(benchmark, job, size, implementation, threads, tmp_path_factory, monkeypatch):
-    root = tmp_path_factory.getbasetemp()
+@pytest.fixture
+def root(tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(tmp_path_factory.getbasetemp())
+    return Path.cwd()
+
+
+def test_throughput(benchmark, job, size, implementation, threads, rounds, root):
     warm_up(job, implementation, root)
     given = implementation.prepare(input_of(job, size, root))
 
-    def set_up():
-        monkeypatch.chdir(emptied(root / "output"))
-        return (given, threads), {}
-
     benchmark.group = f"{job.name}, size {size:,}"
-    result = benchmark.pedantic(implementation.run, setup=set_up, rounds=implementation.rounds)
+    result = benchmark.pedantic(
+        implementation.run,
+        (given, threads),
+        setup=lambda: os.chdir(emptied(root / "output")),
+        rounds=rounds,
+    )
+    work = job.work(result)
+    assert work > 0
     benchmark.extra_info.update(
         job=job.name,
         unit=job.unit,
         size=size,
         implementation=implementation.name,
         threads=threads,
-        work=job.work(result),
+        work=work,
         bytes=sum(path.stat().st_size for path in Path().rglob("*") if path.is_file()),
     )
-    assert benchmark.extra_info["work"] > 0
-    monkeypatch.chdir(root)
-    emptied(root / "output")

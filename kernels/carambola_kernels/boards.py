@@ -5,6 +5,7 @@ and how many of that board's rows to leave out. Each `list_` kernel fills `out[:
 from a position and returns the next one, so any table can be cut anywhere, even inside a board.
 """
 
+import math
 from typing import Annotated, NamedTuple
 
 from numba import types
@@ -12,7 +13,6 @@ from numba import types
 from carambola_kernels.jit import Kernel, OutColumn, OutColumns, helper
 from carambola_kernels.unfolding import (
     corner,
-    euclid,
     fold,
     fresh_before,
     mirror,
@@ -55,7 +55,7 @@ def _white(index: int, a: int, b: int) -> tuple[int, int]:
 @helper
 def _scoring_reds(a: int, b: int, cushions: int) -> tuple[int, int, int]:
     """How many reds score from one corner, and the steps that bound the leg they are on."""
-    begin, end = scoring_leg(a, b, cushions, corner(a, b, euclid(a, b)[0])[0])
+    begin, end = scoring_leg(a, b, cushions, corner(a, b, math.gcd(a, b))[0])
     return fresh_before(end, a, b) - fresh_before(begin, a, b), begin, end
 
 
@@ -85,7 +85,7 @@ def list_boards(
     board = position[0]
     for row in range(start, stop):
         a, b = _sides(boards, board)
-        cushions_to_corner, steps_to_corner = corner(a, b, euclid(a, b)[0])
+        cushions_to_corner, steps_to_corner = corner(a, b, math.gcd(a, b))
         begin, end = scoring_leg(a, b, boards.cushions, cushions_to_corner)
         shots = 4 * (a - 1) * (b - 1)
         early, hit = 4 * fresh_before(begin, a, b), 4 * fresh_before(end, a, b)

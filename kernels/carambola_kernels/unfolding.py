@@ -23,7 +23,7 @@ def mirror(coordinate: int, white: int) -> int:
 
 @helper
 def ceil_div(numerator: int, denominator: int) -> int:
-    return -(-numerator // denominator)
+    return (numerator + denominator - 1) // denominator
 
 
 @helper
@@ -49,7 +49,8 @@ def leg_start(leg: int, a: int, b: int) -> int:
 
     Multiple `i` of `a` is cushion `i + i * a // b`; invert that for each axis.
     """
-    return min(a * ceil_div(leg * b, a + b), b * ceil_div(leg * a, a + b))
+    share, rest = divmod(leg * b, a + b)  # One division serves both, as the shares add up to `leg`.
+    return min(a * (share + (rest > 0)), b * (leg - share))
 
 
 @helper
@@ -71,9 +72,9 @@ def first_visit(x: int, y: int, a: int, b: int, gcd: int, inverse: int) -> int:
 def fresh_before(t: int, a: int, b: int) -> int:
     """How many of the steps before `t` are fresh, for `t` up to the corner."""
     short, long = min(a, b), max(a, b)
-    sums = 0
-    for rest in range(t, 0, -long):
-        sums += ceil_div(rest, short)
+    sums, rest = 0, t
+    while rest > 0:  # A `range` would cost a division of its own.
+        sums, rest = sums + ceil_div(rest, short), rest - long
     return t - sums
 
 

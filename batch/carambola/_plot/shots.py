@@ -1,5 +1,6 @@
 """One shot, on its board and unfolded."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,7 +12,7 @@ from carambola._errors import InputError
 from carambola._plot.axes import frame_as_grid, given_or_new, legend_below
 from carambola._trace import Trace, headline
 from carambola.judge import Cell
-from carambola_kernels.unfolding import ceil_div, corner, euclid, leg_start, next_sum, scoring_leg
+from carambola_kernels.unfolding import ceil_div, corner, leg_start, next_sum, scoring_leg
 
 MAX_DRAWN_CUSHIONS = 200
 _MOST_DOTS = 100
@@ -82,7 +83,7 @@ def unfolded(trace: Trace, ax: Axes | None = None) -> Axes:
 def cushions_drawn(trace: Trace) -> int:
     """The cushions before the scoring leg, or before the corner if that comes first."""
     a, b = trace.n - 1, trace.m - 1
-    return min(trace.cushions_wanted, corner(a, b, euclid(a, b)[0])[0])
+    return min(trace.cushions_wanted, corner(a, b, math.gcd(a, b))[0])
 
 
 def _wall_steps(trace: Trace) -> list[int]:
