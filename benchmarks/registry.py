@@ -107,12 +107,14 @@ def simulate_in_numpy(shots, threads):
     return map_columns(vectorised.play, shots, ENDING, vectorised.CHUNK_ROWS, threads)
 
 
-@SIMULATE.add("Numba stepper", prepare=lambda shots: shots[:1_000_000], slow=True)
+@SIMULATE.add("Numba stepper, on a sample", prepare=lambda shots: shots[:1_000_000], slow=True)
 def step_compiled(shots, threads):
     return map_columns(stepper.step_shots, shots, ENDING, 2**12, threads)
 
 
-@SIMULATE.add("Python stepper", prepare=lambda shots: shots[:2000], slow=True, threaded=False)
+@SIMULATE.add(
+    "Python stepper, on a sample", prepare=lambda shots: shots[:2000], slow=True, threaded=False
+)
 def step_in_python(shots, threads):
     endings = [stepper.step_one(*shot) for shot in shots.to_numpy().tolist()]
     return pd.DataFrame(endings, columns=list(ENDING))
@@ -127,7 +129,7 @@ def some_boards(boards):
     return boards.sample(min(len(boards), 64), random_state=0).sort_index()
 
 
-@EXHAUSTIVE.add("Numba stepper", prepare=some_boards, slow=True)
+@EXHAUSTIVE.add("Numba stepper, on a sample", prepare=some_boards, slow=True)
 def count_by_stepping(boards, threads):
     n, m, counts = boards.n.tolist(), boards.m.tolist(), np.zeros((len(boards), 4), np.int64)
 
