@@ -69,7 +69,7 @@ class Report:
     def batches(
         self, table: str, *, n: Sides = None, m: Sides = None, columns: Columns = None
     ) -> Iterator[pd.DataFrame]:
-        """A table of any size in order, about a million rows at a time. A board may span two."""
+        """A table of any size in order, about two million rows at a time. A board may span two."""
         wanted, entries, names = self._select(table, n, m, columns)
         return map(_to_frame, self._pieces(wanted, entries, names))
 
