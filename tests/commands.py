@@ -6,6 +6,7 @@ import time
 from typing import NamedTuple
 
 CARAMBOLA = [sys.executable, "-m", "carambola"]
+TIMEOUT = 200
 
 
 class Result(NamedTuple):
@@ -15,7 +16,7 @@ class Result(NamedTuple):
 
 
 def _run(command, stdin=b"", **options):
-    done = subprocess.run(command, input=stdin, capture_output=True, timeout=200, **options)
+    done = subprocess.run(command, input=stdin, capture_output=True, timeout=TIMEOUT, **options)
     return Result(done.returncode, done.stdout.decode(), done.stderr.decode())
 
 

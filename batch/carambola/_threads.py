@@ -7,8 +7,8 @@ threads and after a fork, and let Parquet encoding run in parallel too.
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Protocol, TypeVar
 
 from carambola._rules import bounded
 
@@ -20,6 +20,12 @@ EXECUTOR_WORKERS = 16
 """How many workers an executor is taken to have, unless `workers` says."""
 
 _CHUNK_ROWS = 2**18
+
+
+class Executor(Protocol):
+    """A `concurrent.futures.Executor`, or a Dask `Client`, whose futures act alike."""
+
+    def submit(self, function: Callable[[Any], Any], item: Any, /) -> Any: ...
 
 
 def worker_count(workers: int | None) -> int:

@@ -39,13 +39,14 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_parts(tmp_path):
         process = sweep_under_way(cluster, folder)
         os.kill(victim, signal.SIGKILL)
         assert process.poll() is None
-        message = process.communicate()[1]
+        message = process.communicate(timeout=commands.TIMEOUT)[1]
         assert process.returncode == 0, message
         assert digests(folder) == clean
 
-        (folder / PART).unlink()
-        carambola.sweep(folder, 500, executor=client.get_executor())
-        assert digests(folder) == clean
+        for executor in (client, client, client.get_executor()):
+            (folder / PART).unlink()  # Written again each time, not recalled by Dask.
+            carambola.sweep(folder, 500, executor=executor)
+            assert digests(folder) == clean
 
 
 def test_a_worker_with_another_version_and_a_lost_scheduler_are_clear_errors(cli, tmp_path):
@@ -59,10 +60,19 @@ def test_a_worker_with_another_version_and_a_lost_scheduler_are_clear_errors(cli
             assert (result.code, "carambola version 0.0.1" in result.err) == (1, True)
             pretend(carambola.__version__)
         process = sweep_under_way(cluster, tmp_path)
-    message = process.communicate()[1].decode()
+    message = process.communicate(timeout=commands.TIMEOUT)[1].decode()
     assert (process.returncode, "the workers failed" in message) == (1, True)
     assert "Traceback" not in message
     assert carambola.sweep(tmp_path, 500).info()["complete"]
+
+
+def test_a_scheduler_lost_while_a_result_is_fetched_is_a_clear_error(tmp_path):
+    with local_cluster(1) as cluster:
+        cluster.scheduler.handlers["gather"] = lambda comm, **_: comm.abort()
+        address = cluster.scheduler_address
+        result = commands.run("sweep", 20, "--scheduler", address, "-o", tmp_path)
+    assert (result.code, "the workers failed" in result.err) == (1, True)
+    assert "Traceback" not in result.err
 
 
 def test_an_unreachable_scheduler(tmp_path):

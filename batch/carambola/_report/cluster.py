@@ -2,11 +2,10 @@
 
 import logging
 from collections.abc import Iterator
-from concurrent.futures import Executor
 from contextlib import contextmanager
 
 from carambola._errors import InputError, ReportError
-from carambola._threads import EXECUTOR_WORKERS, MAX_WORKERS
+from carambola._threads import EXECUTOR_WORKERS, MAX_WORKERS, Executor
 
 _PATIENCE_SECONDS = 5
 
@@ -40,5 +39,5 @@ def dask_executor(address: str, workers: int | None) -> Iterator[tuple[Executor,
         if workers is None:
             threads = sum(client.nthreads().values())
             workers = min(max(threads, EXECUTOR_WORKERS), MAX_WORKERS)
-        # Not pure: a part that was deleted must be written again, not recalled.
-        yield client.get_executor(pure=False), workers
+        # Not `get_executor()`: its futures never end if fetching a result fails.
+        yield client, workers

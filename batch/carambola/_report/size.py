@@ -2,7 +2,6 @@
 
 import math
 import shutil
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +21,7 @@ from carambola._plan import (
 from carambola._report.manifest import Parameters
 from carambola._report.parquet import GROUP_ROWS, encode
 from carambola._rows import batches
+from carambola._schemas import COLUMNS
 from carambola._text import plural
 
 MIN_PART_ROWS, MAX_PART_ROWS = 2**22, 2**28
@@ -36,7 +36,6 @@ def part_rows(grid: Grid, table: str) -> int:
     return min(max(groups * GROUP_ROWS, MIN_PART_ROWS), MAX_PART_ROWS)
 
 
-@lru_cache(maxsize=3)
 def bytes_per_row(grid: Grid, table: str) -> float:
     """Found by encoding a few row groups, since it varies tenfold with the boards' shape."""
     summary = sample_summary(grid)
@@ -68,8 +67,10 @@ def free_bytes(folder: Path) -> int:
 
 
 def require_disk(folder: Path, grid: Grid, rows: dict[str, int], reclaimed: int = 0) -> None:
-    needed, free = estimate_bytes(grid, rows), free_bytes(folder) + reclaimed
-    if needed > free:
+    free = free_bytes(folder) + reclaimed
+    # The trial encoding is skipped where the rows would fit even without compression.
+    uncompressed = sum(8 * len(COLUMNS[table]) * count for table, count in rows.items())
+    if uncompressed > free and (needed := estimate_bytes(grid, rows)) > free:
         raise InputError(
             f"about {sum(rows.values()):,} rows need {decimal(needed)}, and the disk of {folder} "
             f"has {decimal(free)} free; sweep fewer boards or only `--tables boards`, choose "

@@ -5,7 +5,6 @@ import platform
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -40,7 +39,7 @@ from carambola._report.manifest import (
 from carambola._report.reader import Report, open_report
 from carambola._report.worker import Run, check_worker, confirm_part, write_part
 from carambola._text import plural
-from carambola._threads import EXECUTOR_WORKERS, bounded_map, threaded_map, worker_count
+from carambola._threads import EXECUTOR_WORKERS, Executor, bounded_map, threaded_map, worker_count
 
 _CHECKPOINT_SECONDS = 5
 
@@ -61,8 +60,9 @@ def sweep(
     """Write a report on every board asked for, or what is missing from it, and open it.
 
     `n` and `m` are each an int or a range. An axis left out runs from 3 to `max_size`.
-    Parts are written by `workers` threads, or by `executor`, which gets at most two tasks for
-    each of `workers` at a time. `overwrite` replaces a report's own files and nothing else.
+    Parts are written by `workers` threads, or by `executor`: a `concurrent.futures.Executor` or a
+    Dask `Client`, which gets at most two tasks for each of `workers` at a time. `overwrite`
+    replaces a report's own files and nothing else.
     """
     parameters = _checked_parameters(max_size, n, m, cushions, tables)
     workers = worker_count(EXECUTOR_WORKERS if executor and workers is None else workers)
@@ -229,9 +229,10 @@ def _explaining_worker_failures() -> Iterator[None]:
     """Executors have errors of their own: a dead worker, a lost scheduler, a missing package."""
     try:
         yield
-    except (ReportError, OSError):
-        raise
     except Exception as error:
+        # A disk's error has a number and explains itself; a broken connection's has none.
+        if isinstance(error, ReportError) or (isinstance(error, OSError) and error.errno):
+            raise
         raise ReportError(
             f"the workers failed ({error!r}); check that they are running and have carambola "
             f"version {carambola.__version__}, then sweep again"
