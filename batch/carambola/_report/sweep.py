@@ -234,6 +234,6 @@ def _explaining_worker_failures() -> Iterator[None]:
         if isinstance(error, ReportError) or (isinstance(error, OSError) and error.errno):
             raise
         raise ReportError(
-            f"the workers failed ({error!r}); check that they are running and have carambola "
-            f"version {carambola.__version__}, then sweep again"
+            f"the workers failed ({error!r}); check that they and any scheduler are running, and "
+            f"have carambola version {carambola.__version__}, then sweep again"
         ) from error
