@@ -88,7 +88,7 @@ def aspect_ratio(report: Report, ax: Axes | None = None) -> Axes:
     drawn = np.argsort(sides)[np.count_nonzero(sides == 0) :]
     scoring, barren = drawn[shares[drawn] > 0], drawn[shares[drawn] == 0]
     style: dict[str, Any] = {"s": 7, "linewidths": 0, "rasterized": True}
-    norm = LogNorm(2, max(sides.max(), 10))
+    norm = LogNorm(2, max(int(sides.max()), 10))
     dots = ax.scatter(
         ratios[scoring], shares[scoring], c=sides[scoring], cmap="plasma_r", norm=norm, **style
     )
