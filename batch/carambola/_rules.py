@@ -3,7 +3,7 @@
 The kernels only find the first illegal row; these functions explain it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from numbers import Integral, Rational, Real
@@ -59,6 +59,15 @@ def bounded(name: str, value: object, low: int = INT64_MIN, high: int = INT64_MA
 
 def checked_cushions(cushions: object) -> int:
     return bounded("cushions", cushions, 0, MAX_CUSHIONS)
+
+
+def chosen(name: str, value: Iterable[str], known: Sequence[str]) -> list[str]:
+    """One or more of `known`, each once and in the order given. A lone name needs no list."""
+    wanted = [value] if isinstance(value, str) else list(value)
+    unknown = [choice for choice in wanted if choice not in known]
+    if unknown or not wanted:
+        raise RuleError(name, unknown, f"choose one or more of {', '.join(known)}")
+    return list(dict.fromkeys(wanted))
 
 
 def check_shot(n: int, m: int, white_x: int, white_y: int, red_x: int, red_y: int) -> None:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from carambola._errors import InputError, ReportError, RuleError
+from carambola._errors import InputError, ReportError
 from carambola._grid import Grid, Sides
 from carambola._memory import available_memory, require_memory
 from carambola._report import describe
 from carambola._report.folder import local_folder
 from carambola._report.manifest import Entry, Manifest, read_manifest
 from carambola._report.parquet import DamageError, group_spans, opened, read_groups
+from carambola._rules import chosen
 from carambola._schemas import COLUMNS, SCHEMAS
 from carambola._threads import worker_count
 from carambola_kernels.constants import OUTCOMES
@@ -105,9 +106,7 @@ class Report:
                 "a sweep chooses them with `tables`"
             )
         known = COLUMNS[table]
-        names = list(known) if columns is None else list(dict.fromkeys(_listed(columns)))
-        if (unknown := [name for name in names if name not in known]) or not names:
-            raise RuleError("columns", unknown, f"choose one or more of {', '.join(known)}")
+        names = chosen("columns", known if columns is None else columns, known)
         wanted = parameters.grid.narrowed(n, m)
         entries = [
             entry
@@ -148,10 +147,6 @@ class Report:
                     f"{self.path / entry.name} is damaged: {damage}. "
                     f"To mend it, run: {parameters.command(self.path)}"
                 ) from None
-
-
-def _listed(columns: Iterable[str]) -> Iterable[str]:
-    return [columns] if isinstance(columns, str) else columns
 
 
 def _filtered(rows: pa.Table, filters: dict[str, range]) -> pa.Table:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import get_args
 
 import carambola
-from carambola._errors import InputError, ReportError, RuleError
+from carambola._errors import InputError, ReportError
 from carambola._grid import Grid, Sides
 from carambola._plan import make_plan
 from carambola._progress import announcing_compiles, notice, progress_bar
@@ -38,6 +38,7 @@ from carambola._report.manifest import (
 )
 from carambola._report.reader import Report, open_report
 from carambola._report.worker import Run, check_worker, confirm_part, write_part
+from carambola._rules import chosen
 from carambola._text import plural
 from carambola._threads import EXECUTOR_WORKERS, Executor, bounded_map, threaded_map, worker_count
 
@@ -115,10 +116,7 @@ def _checked_parameters(
     max_size: int | None, n: Sides, m: Sides, cushions: int, tables: Iterable[str]
 ) -> Parameters:
     known: tuple[TableName, ...] = get_args(TableName)
-    wanted = [tables] if isinstance(tables, str) else list(tables)
-    unknown = [table for table in wanted if table not in known]
-    if unknown or not wanted:
-        raise RuleError("tables", unknown, f"choose one or more of {', '.join(known)}")
+    wanted = chosen("tables", tables, known)
     grid = Grid.from_arguments(max_size, n, m, cushions)
     return Parameters.of(grid, tuple(table for table in known if table in wanted))
 
