@@ -31,20 +31,23 @@ def move_balls(
     """
     dt, workers = None if dt is None else bounded("dt", dt), worker_count(workers)
     frame = as_frame(balls, BALL_COLUMNS)
-    names = ball_columns(list(frame.columns), dt)
+    check_ball_names(list(frame.columns), dt)
     with naming_rows(frame):
-        columns = [whole_numbers(name, frame[name]) for name in names]
+        columns = [whole_numbers(name, frame[name]) for name in ball_columns(dt)]
         return with_columns(frame, move_columns(columns, dt, workers))
 
 
-def ball_columns(names: Sequence[object], dt: int | None) -> tuple[str, ...]:
-    """Which of these columns a move reads. The time must come from exactly one place."""
+def ball_columns(dt: int | None) -> tuple[str, ...]:
+    """The columns that a move reads."""
+    return (*BALL_COLUMNS, "dt") if dt is None else BALL_COLUMNS
+
+
+def check_ball_names(names: Sequence[object], dt: int | None) -> None:
+    """The time must come from exactly one place."""
     if ("dt" in names) == (dt is not None):
         fault = "is missing" if dt is None else "is given twice"
         raise InputError(f"dt {fault}: give it either as a column or as an argument (--dt)")
-    required = (*BALL_COLUMNS, "dt") if dt is None else BALL_COLUMNS
-    check_names(names, required)
-    return required
+    check_names(names, ball_columns(dt))
 
 
 def move_columns(balls: Sequence[Numbers], dt: int | None, workers: int) -> dict[str, Numbers]:

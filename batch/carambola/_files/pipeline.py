@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from carambola._balls import ball_columns, move_columns
+from carambola._balls import ball_columns, check_ball_names, move_columns
 from carambola._errors import InputError, RuleError
 from carambola._files.block import Block, LazyBlock
 from carambola._files.delimited import read_delimited
@@ -19,7 +19,7 @@ from carambola._files.output import opened_output, output_format
 from carambola._files.parquet import SUFFIXES, read_parquet
 from carambola._frames import Numbers, check_names
 from carambola._input import STANDARD_STREAM, opened_text
-from carambola._rules import BALL_COLUMNS, SHOT_COLUMNS, bounded, checked_cushions
+from carambola._rules import SHOT_COLUMNS, bounded, checked_cushions
 from carambola._schemas import outcome_array
 from carambola._shots import play_columns
 from carambola._threads import threaded_map, worker_count
@@ -46,11 +46,10 @@ def simulate_job(cushions: int) -> Job:
 
 def move_job(dt: int | None) -> Job:
     dt = None if dt is None else bounded("dt", dt)
-    known = (*BALL_COLUMNS, "dt")
     return Job(
-        known if dt is None else BALL_COLUMNS,
-        known,
-        lambda names: ball_columns(names, dt),
+        ball_columns(dt),
+        ball_columns(dt=None),
+        lambda names: check_ball_names(names, dt),
         lambda balls: move_columns(balls, dt, workers=1),
     )
 
