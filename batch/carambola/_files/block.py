@@ -17,6 +17,11 @@ LazyBlock = Callable[[], Block]
 """Called on a worker thread, so that parsing runs in parallel too."""
 
 
+def one_array(column: pa.ChunkedArray) -> pa.Array:
+    """`combine_chunks`, without its copy of a single chunk."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 def proper_names(headers: Iterable[str], known: Sequence[str]) -> list[str]:
     """Spell `Red X`, `RED-X` and `redX` as `red_x`. Other headers only lose their padding."""
     spellings = {_letters(name): name for name in known}

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from carambola._errors import RuleError
+from carambola._files.block import one_array
 from carambola._frames import Numbers, whole_numbers
 from carambola._rules import INT64_MAX, INT64_MIN
 
@@ -20,7 +21,7 @@ def read_numbers(name: str, column: pa.ChunkedArray) -> Numbers:
     if column.null_count or column.type not in (pa.string(), pa.large_string()):
         values = whole_numbers(name, column.to_pandas(integer_object_nulls=True))
         return values.astype(np.int64, copy=False)
-    cells = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    cells = one_array(column)
     # Arrow would also take hexadecimal, and wrap it.
     if np.frombuffer(cells.buffers()[2] or b"", np.uint8).max(initial=0) <= ord("9"):
         with suppress(pa.ArrowInvalid):

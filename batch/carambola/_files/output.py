@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 
 from carambola._atomic import replacing
 from carambola._errors import InputError
+from carambola._files.block import one_array
 from carambola._files.parquet import SUFFIXES
 
 _DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
@@ -85,7 +86,7 @@ def _write_csv(delimiter: str, blocks: Iterator[tuple[list[str], Any]], sink: Bi
 def _encode_csv(delimiter: str, rows: pa.Table) -> tuple[list[str], pa.Buffer]:
     columns, quoted = [], False
     for name, chunks in zip(rows.column_names, rows.columns, strict=True):
-        column = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+        column = one_array(chunks)
         if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
             column, needs_quotes = _text_column(name, column)
             quoted |= needs_quotes
