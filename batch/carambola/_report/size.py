@@ -81,16 +81,17 @@ def require_disk(folder: Path, grid: Grid, rows: dict[str, int], reclaimed: int 
 def describe(parameters: Parameters, folder: Path, workers: int) -> dict[str, str]:
     """What a dry run shows. Rows are counted where that is quick, and otherwise sampled."""
     grid, rows = parameters.grid, estimated_rows(parameters)
-    about = "about "
-    if grid.boards <= _EXACT_PREVIEW_BOARDS:
-        rows["carambolas"], about = make_plan(grid, {}, workers).totals["carambola"], ""
-    rows = {table: {**rows, "shots": grid.shots}[table] for table in parameters.tables}
+    exact = grid.boards <= _EXACT_PREVIEW_BOARDS
+    if exact and "carambolas" in rows:
+        rows["carambolas"] = make_plan(grid, {}, workers).totals["carambola"]
+    if "shots" in rows:
+        rows["shots"] = grid.shots
 
     lines = {"boards": f"{grid.boards:,}", "shots": f"{grid.shots:,}"}
     for table, count in rows.items():
         parts = max(math.ceil(count / part_rows(grid, table)), 1)
-        sampled = about if table == "carambolas" else ""
-        lines[f"table {table}"] = f"{sampled}{plural(count, 'row')} in {plural(parts, 'part')}"
+        about = "about " if table == "carambolas" and not exact else ""
+        lines[f"table {table}"] = f"{about}{plural(count, 'row')} in {plural(parts, 'part')}"
     needed, free = estimate_bytes(grid, rows), free_bytes(folder)
     lines["size"] = f"about {decimal(needed)} ({needed:,} bytes)"
     lines["free space"] = decimal(free) + (", which is not enough" if needed > free else "")
