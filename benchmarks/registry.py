@@ -27,12 +27,12 @@ from benchmarks.jobs import (
 )
 from benchmarks.peers import floor, stepper, vectorised
 from benchmarks.peers.chunks import in_chunks, map_columns
-from carambola._exhaustive import count_every_red
+from carambola._boards.exhaustive import count_every_red
+from carambola._boards.grid import Grid
+from carambola._boards.tables import COLUMNS, SCHEMAS
 from carambola._files import pipeline
-from carambola._grid import Grid
-from carambola._report.parquet import GROUP_ROWS, writer_options
+from carambola._report.part_file import GROUP_ROWS, writer_options
 from carambola._report.size import MIN_PART_ROWS
-from carambola._schemas import COLUMNS, SCHEMAS
 
 __all__ = ["JOBS"]
 

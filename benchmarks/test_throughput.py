@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.jobs import OURS
 from benchmarks.registry import JOBS
-from carambola._threads import worker_count
+from carambola._base.threads import worker_count
 
 ROUNDS = 5
 

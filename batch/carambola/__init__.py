@@ -10,15 +10,15 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from carambola import judge, plot
-    from carambola._balls import move_balls
-    from carambola._count import count_carambolas
-    from carambola._errors import InputError, ReportError
-    from carambola._free_ball import Ball, Table
-    from carambola._in_memory import find_carambolas, summarize_boards
+    from carambola._balls.many import move_balls
+    from carambola._balls.one import Ball, Table
+    from carambola._base.errors import InputError, ReportError
+    from carambola._boards.count import count_carambolas
+    from carambola._boards.dataframes import find_carambolas, summarize_boards
     from carambola._report.reader import Report, open_report
     from carambola._report.sweep import sweep
-    from carambola._shots import simulate
-    from carambola._trace import trace
+    from carambola._shots.simulate import simulate
+    from carambola._shots.trace import trace
 
 __all__ = [
     "Ball",
@@ -39,19 +39,19 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Ball": "_free_ball",
-    "InputError": "_errors",
+    "Ball": "_balls.one",
+    "InputError": "_base.errors",
     "Report": "_report.reader",
-    "ReportError": "_errors",
-    "Table": "_free_ball",
-    "count_carambolas": "_count",
-    "find_carambolas": "_in_memory",
-    "move_balls": "_balls",
+    "ReportError": "_base.errors",
+    "Table": "_balls.one",
+    "count_carambolas": "_boards.count",
+    "find_carambolas": "_boards.dataframes",
+    "move_balls": "_balls.many",
     "open_report": "_report.reader",
-    "simulate": "_shots",
-    "summarize_boards": "_in_memory",
+    "simulate": "_shots.simulate",
+    "summarize_boards": "_boards.dataframes",
     "sweep": "_report.sweep",
-    "trace": "_trace",
+    "trace": "_shots.trace",
 }
 
 if not TYPE_CHECKING:  # Hidden, so that type checkers still catch a misspelt name.

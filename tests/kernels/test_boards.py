@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import carambola
-from carambola._grid import Grid
-from carambola._rows import batches
+from carambola._boards.grid import Grid
+from carambola._boards.listing import batches
 from carambola_kernels.exhaustive import tally_reds
 from tests import oracle
 

@@ -18,7 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from carambola._errors import InputError
+from carambola._base.errors import InputError
 from carambola._files.block import Block, LazyBlock
 from carambola._files.header import HEAD_LINES, INDEX_CELL, Header, find_header, is_blank
 

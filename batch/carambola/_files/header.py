@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from carambola._errors import InputError
+from carambola._base.errors import InputError
 from carambola._files.block import proper_names
 from carambola._files.numbers import NUMBER
 

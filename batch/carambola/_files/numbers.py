@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from carambola._errors import RuleError
+from carambola._base.errors import RuleError
+from carambola._base.frames import Numbers, whole_numbers
+from carambola._base.rules import INT64_MAX, INT64_MIN
 from carambola._files.block import one_array
-from carambola._frames import Numbers, whole_numbers
-from carambola._rules import INT64_MAX, INT64_MIN
 
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,4})?", re.ASCII)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)

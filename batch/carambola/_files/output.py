@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from carambola._atomic import replacing
-from carambola._errors import InputError
+from carambola._base.atomic import replacing
+from carambola._base.errors import InputError
 from carambola._files.block import one_array
 from carambola._files.parquet import SUFFIXES
 

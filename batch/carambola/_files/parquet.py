@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from carambola._errors import InputError
+from carambola._base.errors import InputError
 from carambola._files.block import Block, LazyBlock, proper_names
 
 SUFFIXES = (".parquet", ".parq", ".pq")

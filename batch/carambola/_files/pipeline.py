@@ -10,19 +10,19 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from carambola._balls import ball_columns, check_ball_names, move_columns
-from carambola._errors import InputError, RuleError
+from carambola._balls.many import ball_columns, check_ball_names, move_columns
+from carambola._base.errors import InputError, RuleError
+from carambola._base.frames import Numbers, check_names
+from carambola._base.rules import SHOT_COLUMNS, bounded, checked_cushions
+from carambola._base.streams import STANDARD_STREAM, opened_text
+from carambola._base.threads import threaded_map, worker_count
+from carambola._boards.tables import outcome_array
 from carambola._files.block import Block, LazyBlock
 from carambola._files.delimited import read_delimited
 from carambola._files.numbers import read_numbers
 from carambola._files.output import opened_output, output_format
 from carambola._files.parquet import SUFFIXES, read_parquet
-from carambola._frames import Numbers, check_names
-from carambola._input import STANDARD_STREAM, opened_text
-from carambola._rules import SHOT_COLUMNS, bounded, checked_cushions
-from carambola._schemas import outcome_array
-from carambola._shots import play_columns
-from carambola._threads import threaded_map, worker_count
+from carambola._shots.simulate import play_columns
 
 
 class Job(NamedTuple):

@@ -13,11 +13,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from numpy.typing import NDArray
 
-from carambola._errors import InputError
-from carambola._grid import Grid
+from carambola._base.errors import InputError
+from carambola._base.text import plural
+from carambola._boards.grid import Grid
 from carambola._plot.axes import frame_as_grid, given_or_new, legend_below
 from carambola._report.reader import Report, grid_of
-from carambola._text import plural
 
 _GREY = "0.75"
 _MAP_CELLS = 500  # On each axis: few enough for every cell to get a pixel.

@@ -6,11 +6,11 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from carambola import plot
-from carambola._atomic import replacing
-from carambola._errors import InputError
+from carambola._base.atomic import replacing
+from carambola._base.errors import InputError
 from carambola._plot.shots import MAX_DRAWN_CUSHIONS, cushions_drawn
 from carambola._report.reader import Report
-from carambola._trace import Trace
+from carambola._shots.trace import Trace
 
 _FORMATS = ("png", "svg", "pdf")
 _DPI = 150

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Rectangle
 
-from carambola._errors import InputError
+from carambola._base.errors import InputError
 from carambola._plot.axes import frame_as_grid, given_or_new, legend_below
-from carambola._trace import Trace, headline
+from carambola._shots.trace import Trace, headline
 from carambola.judge import Cell
 from carambola_kernels.unfolding import ceil_div, corner, leg_start, next_sum, scoring_leg
 

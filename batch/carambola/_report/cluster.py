@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from carambola._errors import InputError, ReportError
-from carambola._threads import EXECUTOR_WORKERS, MAX_WORKERS, Executor
+from carambola._base.errors import InputError, ReportError
+from carambola._base.threads import EXECUTOR_WORKERS, MAX_WORKERS, Executor
 
 _PATIENCE_SECONDS = 5
 

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from rich.filesize import decimal
 
+from carambola._base.text import aligned, plural
 from carambola._report.manifest import Entry, Manifest
-from carambola._text import aligned, plural
 from carambola_kernels.constants import OUTCOMES
 
 

@@ -10,9 +10,9 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from carambola._errors import InputError, ReportError
+from carambola._base.errors import InputError, ReportError
+from carambola._boards.tables import COLUMNS
 from carambola._report.manifest import MANIFEST, UnreadableManifestError, read_manifest
-from carambola._schemas import COLUMNS
 
 _LOCK = ".carambola.lock"
 _STAGING = ".carambola-staging-"

@@ -13,11 +13,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 
-from carambola._atomic import published
-from carambola._errors import InputError, ReportError
-from carambola._grid import Grid, format_sides
-from carambola._part import Part
-from carambola._schemas import TOTALS
+from carambola._base.atomic import published
+from carambola._base.errors import InputError, ReportError
+from carambola._boards.grid import Grid, format_sides
+from carambola._boards.part import Part
+from carambola._boards.tables import TOTALS
 from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
 
 FORMAT = "carambola-report"

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from carambola._errors import InputError, ReportError
-from carambola._grid import Grid, Sides
-from carambola._memory import available_memory, require_memory
+from carambola._base.errors import InputError, ReportError
+from carambola._base.memory import available_memory, require_memory
+from carambola._base.rules import chosen
+from carambola._base.threads import worker_count
+from carambola._boards.grid import Grid, Sides
+from carambola._boards.tables import COLUMNS, SCHEMAS
 from carambola._report import describe
 from carambola._report.folder import local_folder
 from carambola._report.manifest import Entry, Manifest, read_manifest
-from carambola._report.parquet import DamageError, group_spans, opened, read_groups
-from carambola._rules import chosen
-from carambola._schemas import COLUMNS, SCHEMAS
-from carambola._threads import worker_count
+from carambola._report.part_file import DamageError, group_spans, opened, read_groups
 from carambola_kernels.constants import OUTCOMES
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ class Report:
         rows = sum(entry.part.rows for entry in entries)
         bytes_per_row = 2 * 8 * len(names)  # For a moment, both Arrow and pandas hold them.
         if rows * bytes_per_row > available_memory():
-            from carambola._plan import estimate_rows  # Loads Numba, so only when in doubt.
+            from carambola._boards.plan import estimate_rows  # Loads Numba, so only when in doubt.
 
             advice = f"narrow it with n=, m= or columns=, or iterate over batches({table!r})"
             require_memory(min(rows, estimate_rows(wanted, table)), bytes_per_row, advice)

@@ -8,9 +8,11 @@ import numpy as np
 import pyarrow as pa
 from rich.filesize import decimal
 
-from carambola._errors import InputError
-from carambola._grid import Grid
-from carambola._plan import (
+from carambola._base.errors import InputError
+from carambola._base.text import plural
+from carambola._boards.grid import Grid
+from carambola._boards.listing import batches
+from carambola._boards.plan import (
     board_at,
     estimate_rows,
     make_plan,
@@ -18,11 +20,9 @@ from carambola._plan import (
     sample_summary,
     summarize,
 )
+from carambola._boards.tables import COLUMNS
 from carambola._report.manifest import Parameters
-from carambola._report.parquet import GROUP_ROWS, encode
-from carambola._rows import batches
-from carambola._schemas import COLUMNS
-from carambola._text import plural
+from carambola._report.part_file import GROUP_ROWS, encode
 
 MIN_PART_ROWS, MAX_PART_ROWS = 2**22, 2**28
 _TARGET_PARTS = 1000

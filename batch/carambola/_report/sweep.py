@@ -13,10 +13,19 @@ from pathlib import Path
 from typing import get_args
 
 import carambola
-from carambola._errors import InputError, ReportError
-from carambola._grid import Grid, Sides
-from carambola._plan import make_plan
-from carambola._progress import announcing_compiles, notice, progress_bar
+from carambola._base.errors import InputError, ReportError
+from carambola._base.progress import announcing_compiles, notice, progress_bar
+from carambola._base.rules import chosen
+from carambola._base.text import plural
+from carambola._base.threads import (
+    EXECUTOR_WORKERS,
+    Executor,
+    bounded_map,
+    threaded_map,
+    worker_count,
+)
+from carambola._boards.grid import Grid, Sides
+from carambola._boards.plan import make_plan
 from carambola._report import size
 from carambola._report.folder import (
     has_contents,
@@ -38,9 +47,6 @@ from carambola._report.manifest import (
 )
 from carambola._report.reader import Report, open_report
 from carambola._report.worker import Run, check_worker, confirm_part, write_part
-from carambola._rules import chosen
-from carambola._text import plural
-from carambola._threads import EXECUTOR_WORKERS, Executor, bounded_map, threaded_map, worker_count
 
 _CHECKPOINT_SECONDS = 5
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from carambola._errors import ReportError
-from carambola._exhaustive import recount
-from carambola._grid import Grid
-from carambola._progress import announcing_compiles, progress_bar
+from carambola._base.errors import ReportError
+from carambola._base.progress import announcing_compiles, progress_bar
+from carambola._base.rules import SHOT_COLUMNS
+from carambola._base.threads import threaded_map
+from carambola._boards.exhaustive import recount
+from carambola._boards.grid import Grid
+from carambola._boards.listing import batches
 from carambola._report.manifest import Entry, Manifest
-from carambola._report.parquet import DamageError, opened, read_groups, size_and_digest
-from carambola._rows import batches
-from carambola._rules import SHOT_COLUMNS
-from carambola._threads import threaded_map
+from carambola._report.part_file import DamageError, opened, read_groups, size_and_digest
 from carambola_kernels.constants import CARAMBOLA
 from carambola_kernels.shots import empty_endings, play
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import pyarrow as pa
 
 import carambola
-from carambola._atomic import published
-from carambola._errors import ReportError
-from carambola._grid import Grid
+from carambola._base.atomic import published
+from carambola._base.errors import ReportError
+from carambola._boards.grid import Grid
+from carambola._boards.listing import batches
 from carambola._report.manifest import Entry
-from carambola._report.parquet import GROUP_ROWS, encode, size_and_digest
-from carambola._rows import batches
+from carambola._report.part_file import GROUP_ROWS, encode, size_and_digest
 
 
 class Run(NamedTuple):

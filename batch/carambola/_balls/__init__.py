@@ -1,0 +1,1 @@
+"""Free balls, with any start and velocity: one at a time, or millions."""

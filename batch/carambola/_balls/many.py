@@ -1,0 +1,78 @@
+"""Move millions of free balls."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from carambola._balls.one import Ball, Table
+from carambola._base.errors import InputError, RuleError
+from carambola._base.frames import (
+    Numbers,
+    Tabular,
+    as_frame,
+    check_names,
+    kernel_input,
+    naming_rows,
+    whole_numbers,
+    with_columns,
+)
+from carambola._base.rules import BALL_COLUMNS, INT64_MAX, bounded, in_row
+from carambola._base.threads import for_each_chunk, worker_count
+from carambola_kernels.balls import move
+
+
+def move_balls(
+    balls: Tabular, dt: int | None = None, *, workers: int | None = None
+) -> pd.DataFrame:
+    """Move each row of `width, height, x, y, vx, vy` for a time `dt`, a column or an argument.
+
+    Returns the table with `x, y, vx, vy` moved. The cost does not depend on `dt`.
+    """
+    dt, workers = None if dt is None else bounded("dt", dt), worker_count(workers)
+    frame = as_frame(balls, BALL_COLUMNS)
+    check_ball_names(list(frame.columns), dt)
+    with naming_rows(frame):
+        columns = [whole_numbers(name, frame[name]) for name in ball_columns(dt)]
+        return with_columns(frame, move_columns(columns, dt, workers))
+
+
+def ball_columns(dt: int | None) -> tuple[str, ...]:
+    """The columns that a move reads."""
+    return (*BALL_COLUMNS, "dt") if dt is None else BALL_COLUMNS
+
+
+def check_ball_names(names: Sequence[object], dt: int | None) -> None:
+    """The time must come from exactly one place."""
+    if ("dt" in names) == (dt is not None):
+        fault = "is missing" if dt is None else "is given twice"
+        raise InputError(f"dt {fault}: give it either as a column or as an argument (--dt)")
+    check_names(names, ball_columns(dt))
+
+
+def move_columns(balls: Sequence[Numbers], dt: int | None, workers: int) -> dict[str, Numbers]:
+    """The moved `x, y, vx, vy` of the columns that `ball_columns` names."""
+    count = len(balls[0])
+    if dt is not None:
+        balls = [*balls, np.broadcast_to(dt, count)]
+    x, y, vx, vy = np.empty((4, count), np.int64)
+
+    def move_chunk(rows: slice) -> None:
+        row = rows.start + move(kernel_input(balls, rows), (x[rows], y[rows], vx[rows], vy[rows]))
+        if row < min(rows.stop, count):
+            with in_row(row):
+                _explain(*(int(column[row]) for column in balls))
+
+    for_each_chunk(move_chunk, count, workers)
+    return {"x": x, "y": y, "vx": vx, "vy": vy}
+
+
+def _explain(width: int, height: int, x: int, y: int, vx: int, vy: int, dt: int) -> None:
+    table = Table(width, height)
+    for name, position, side in (("x", x, width), ("y", y, height)):
+        if not 0 <= position <= side:
+            raise RuleError(name, position, f"the ball is outside its table, from 0 to {side}")
+    ball = Ball(x, y, vx, vy, table)
+    ball.move(dt)
+    name, velocity = ("vx", vx) if ball.vx > INT64_MAX else ("vy", vy)
+    raise RuleError(name, velocity, "it bounces to 2**63, which no int64 holds; use Ball for it")

@@ -1,0 +1,87 @@
+"""One free ball, in Python integers. The table owns all the geometry."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from carambola._base.errors import InputError
+from carambola._base.rules import checked_table_side, whole_number
+
+
+class Shape(Protocol):
+    """What a `Ball` needs of its table."""
+
+    def contains_point(self, x: int, y: int, /) -> bool: ...
+
+    def reflect(self, ball: "Ball", /) -> None: ...
+
+
+@dataclass
+class Table:
+    """A frictionless rectangle from (0, 0) to (`width`, `height`), walls included."""
+
+    width: int
+    height: int
+
+    def __post_init__(self) -> None:
+        self.width = checked_table_side("width", self.width)
+        self.height = checked_table_side("height", self.height)
+
+    def contains_point(self, x: int, y: int) -> bool:
+        return 0 <= x <= self.width and 0 <= y <= self.height
+
+    def reflect(self, ball: "Ball") -> None:
+        """Bring back a ball that has run through the walls, however far."""
+        ball.x, ball.vx = _bounce(ball.x, ball.vx, self.width)
+        ball.y, ball.vy = _bounce(ball.y, ball.vy, self.height)
+
+
+def _bounce(position: int, velocity: int, side: int) -> tuple[int, int]:
+    """Fold one axis. A wall that is only reached, not passed, is no bounce."""
+    if position < 0:
+        position, velocity = -position, -velocity
+    bounces = max(position - 1, 0) // side
+    rest = position - bounces * side
+    return (side - rest, -velocity) if bounces % 2 else (rest, velocity)
+
+
+@dataclass
+class Ball:
+    """A point with an integer position and velocity, on a table of any shape."""
+
+    x: int
+    y: int
+    vx: int
+    vy: int
+    table: Shape
+
+    def __post_init__(self) -> None:
+        self.x, self.y = whole_number("x", self.x), whole_number("y", self.y)
+        self._require_on_table(self.x, self.y)
+        self.set_speed(self.vx, self.vy)
+
+    def set_location(self, x: int, y: int) -> None:
+        x, y = whole_number("x", x), whole_number("y", y)
+        # Off the table the ball is mid-move, and `reflect` may bring it back in stages.
+        if self.table.contains_point(self.x, self.y):
+            self._require_on_table(x, y)
+        self.x, self.y = x, y
+
+    def set_speed(self, vx: int, vy: int) -> None:
+        self.vx, self.vy = whole_number("vx", vx), whole_number("vy", vy)
+
+    def move(self, dt: int) -> None:
+        """Move for a time `dt`, which may be negative."""
+        dt = whole_number("dt", dt)
+        before = self.x, self.y, self.vx, self.vy
+        self.x, self.y = self.x + self.vx * dt, self.y + self.vy * dt
+        try:
+            if not self.table.contains_point(self.x, self.y):
+                self.table.reflect(self)
+            self._require_on_table(self.x, self.y)
+        except BaseException:
+            self.x, self.y, self.vx, self.vy = before
+            raise
+
+    def _require_on_table(self, x: int, y: int) -> None:
+        if not self.table.contains_point(x, y):
+            raise InputError(f"a ball at x = {x}, y = {y} is outside its table, {self.table!r}")

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, rules, tables in memory, threads and files."""

@@ -1,0 +1,105 @@
+"""From the caller's table to integer columns, and from result columns back to a DataFrame."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from carambola._base.errors import InputError, RuleError
+from carambola._base.rules import INT64_MAX, bounded, in_row
+
+Tabular: TypeAlias = "pd.DataFrame | pa.Table | Mapping[str, Any]"
+Numbers = NDArray[Any]
+"""A column whose values are all exact int64s, in whatever type and layout it came."""
+
+
+def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
+    """`table` as a DataFrame with each required column once. Changing it leaves `table` alone."""
+    if isinstance(table, pd.DataFrame):
+        frame = table
+    elif isinstance(table, pa.Table | pa.RecordBatch):
+        frame = table.to_pandas(integer_object_nulls=True)
+    elif isinstance(table, Mapping):
+        only_scalars = table and all(map(pd.api.types.is_scalar, table.values()))
+        try:
+            frame = pd.DataFrame(dict(table), index=pd.RangeIndex(1) if only_scalars else None)
+        except (ValueError, TypeError, OverflowError) as error:
+            raise InputError(f"the columns do not make a table: {error}") from None
+    else:
+        kind = type(table).__name__
+        raise InputError(f"expected a DataFrame, an Arrow table or a mapping of arrays, not {kind}")
+
+    if frame.shape == (0, 0):
+        frame = frame.reindex(columns=list(required))
+    check_names(list(frame.columns), required)
+    return frame.astype(dict.fromkeys(required, "int64")) if frame.empty else frame
+
+
+def check_names(names: Sequence[object], required: Sequence[str]) -> None:
+    if missing := [name for name in required if name not in names]:
+        raise InputError(
+            f"missing column {', '.join(missing)}: the table needs {', '.join(required)}"
+        )
+    if repeated := [name for name in required if names.count(name) > 1]:
+        raise InputError(f"column {repeated[0]} appears more than once; keep only one")
+
+
+def whole_numbers(name: str, column: "pd.Series[Any]") -> Numbers:
+    """Check a column, without copying one that is already made of numbers."""
+    if column.hasnans:
+        row = int(column.isna().argmax())
+        raise RuleError(name, column.iloc[row : row + 1].item(), "a value is missing", row)
+    values = column.to_numpy()
+    if values.dtype.kind == "i":
+        return values
+    if values.dtype.kind == "u":
+        illegal = values > INT64_MAX
+    elif values.dtype.kind == "f":
+        exact_below = 2 ** min(np.finfo(values.dtype).nmant + 1, 62)
+        illegal = (values != np.trunc(values)) | (np.abs(values) >= exact_below)
+    else:
+        return _checked_one_by_one(name, column.tolist())
+    if illegal.any():
+        row = int(illegal.argmax())
+        with in_row(row):
+            bounded(name, values[row].item())
+        raise RuleError(name, values[row].item(), f"too large to be exact in {values.dtype}", row)
+    return values
+
+
+def _checked_one_by_one(name: str, values: list[object]) -> Numbers:
+    checked: list[int] = []
+    try:
+        for value in values:
+            checked.append(bounded(name, value))
+    except RuleError as error:
+        error.row = len(checked)
+        raise
+    return np.array(checked, np.int64)
+
+
+def kernel_input(columns: Sequence[Numbers], rows: slice) -> Any:
+    """A chunk as contiguous int64 arrays, converted only now, while it fits in the cache."""
+    return tuple(np.require(column[rows], np.int64, ["C", "A"]) for column in columns)
+
+
+@contextmanager
+def naming_rows(frame: pd.DataFrame) -> Iterator[None]:
+    """Add the row's position to a broken rule, and its label where that differs."""
+    try:
+        yield
+    except RuleError as error:
+        label = frame.index[error.row : error.row + 1].tolist()[0]
+        index = "" if repr(label) == str(error.row) else f" (index {label!r})"
+        raise error.at(f"row {error.row}{index}") from None
+
+
+def with_columns(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """`frame.assign`, with no copy of the new columns."""
+    return frame.assign(
+        **{name: pd.Series(values, frame.index, copy=False) for name, values in columns.items()}
+    )

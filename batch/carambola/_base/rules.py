@@ -1,0 +1,100 @@
+"""What makes one number, shot or ball legal, and the words for when it is not.
+
+The kernels only find the first illegal row; these functions explain it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from numbers import Integral, Rational, Real
+from typing import Any
+
+from carambola._base.errors import InputError, RuleError
+from carambola_kernels.constants import MAX_CUSHIONS, MAX_SIDE
+
+SHOT_COLUMNS = ("n", "m", "white_x", "white_y", "red_x", "red_y")
+ENDING_COLUMNS = ("outcome", "cushions", "steps", "end_x", "end_y")
+BALL_COLUMNS = ("width", "height", "x", "y", "vx", "vy")
+
+INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1
+MAX_TEXT_CELLS = 10**7
+
+
+@contextmanager
+def in_row(row: int) -> Iterator[None]:
+    """Mark a broken rule with the position of its row."""
+    try:
+        yield
+    except RuleError as error:
+        error.row = row
+        raise
+
+
+def whole_number(name: str, value: object) -> int:
+    """`value` as a Python int, if it is one beyond doubt."""
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+        raise RuleError(name, value, f"must be a whole number, not {type(value).__name__}")
+    if isinstance(value, Integral):
+        return int(value)
+    try:
+        whole = int(value)  # type: ignore[arg-type]
+    except (ValueError, OverflowError):  # NaN and infinity
+        raise RuleError(name, value, "must be a whole number") from None
+    if whole != value:
+        raise RuleError(name, value, "must be a whole number")
+    size: Any = abs(value)
+    # From 2**53 on, or sooner in a narrower type, neighbouring floats are more than 1 apart.
+    if not isinstance(value, Rational | Decimal) and (size + 1) - size != 1:
+        raise RuleError(name, value, "a float this large may have been rounded; use integers")
+    return whole
+
+
+def bounded(name: str, value: object, low: int = INT64_MIN, high: int = INT64_MAX) -> int:
+    """A whole number from `low` to `high`, which by default is any int64."""
+    whole = whole_number(name, value)
+    if not low <= whole <= high:
+        raise RuleError(name, whole, f"must be from {low:,} to {high:,}")
+    return whole
+
+
+def checked_cushions(cushions: object) -> int:
+    return bounded("cushions", cushions, 0, MAX_CUSHIONS)
+
+
+def chosen(name: str, value: Iterable[str], known: Sequence[str]) -> list[str]:
+    """One or more of `known`, each once and in the order given. A lone name needs no list."""
+    wanted = [value] if isinstance(value, str) else list(value)
+    unknown = [choice for choice in wanted if choice not in known]
+    if unknown or not wanted:
+        raise RuleError(name, unknown, f"choose one or more of {', '.join(known)}")
+    return list(dict.fromkeys(wanted))
+
+
+def check_shot(n: int, m: int, white_x: int, white_y: int, red_x: int, red_y: int) -> None:
+    for name, side in (("n", n), ("m", m)):
+        if side < 3:
+            raise RuleError(name, side, "a side must be at least 3, or there is no legal red")
+        if side > MAX_SIDE:
+            raise RuleError(name, side, f"a side must be at most {MAX_SIDE:,}")
+    for name, white, side in (("white_x", white_x, n), ("white_y", white_y, m)):
+        if white not in (0, side - 1):
+            raise RuleError(name, white, f"the white must be on a corner, at 0 or {side - 1}")
+    for name, red, side in (("red_x", red_x, n), ("red_y", red_y, m)):
+        if not 0 < red < side - 1:
+            rule = f"the red must be on an interior cell, off the walls: from 1 to {side - 2}"
+            raise RuleError(name, red, rule)
+
+
+def check_text_board(n: int, m: int) -> None:
+    if n * m > MAX_TEXT_CELLS:
+        raise InputError(
+            f"a {n:,} by {m:,} board has {n * m:,} cells, and text can show {MAX_TEXT_CELLS:,}; "
+            "use `simulate` for the outcome, or `show -o FILE` for a picture"
+        )
+
+
+def checked_table_side(name: str, value: object) -> int:
+    side = whole_number(name, value)
+    if side < 1:
+        raise RuleError(name, side, "must be at least 1, or the table has no area")
+    return bounded(name, side, 1, MAX_SIDE)

@@ -1,0 +1,70 @@
+"""Run short tasks side by side, with a bounded number in flight.
+
+Serial kernels on a thread pool, unlike Numba's `parallel=True`, are safe to call from several
+threads and after a fork, and let Parquet encoding run in parallel too.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Protocol, TypeVar
+
+from carambola._base.rules import bounded
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MAX_WORKERS = 4096
+EXECUTOR_WORKERS = 16
+"""How many workers an executor is taken to have, unless `workers` says."""
+
+_CHUNK_ROWS = 2**18
+
+
+class Executor(Protocol):
+    """A `concurrent.futures.Executor`, or a Dask `Client`, whose futures act alike."""
+
+    def submit(self, function: Callable[[Any], Any], item: Any, /) -> Any: ...
+
+
+def worker_count(workers: int | None) -> int:
+    """`workers`, or by default one for each core that this process may use."""
+    if workers is not None:
+        return bounded("workers", workers, 1, MAX_WORKERS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def bounded_map(
+    executor: Executor, function: Callable[[T], R], items: Iterable[T], workers: int
+) -> Iterator[R]:
+    """Like `executor.map`, but only two tasks a worker are submitted ahead of the results."""
+    pending: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            if len(pending) == 2 * workers:
+                yield pending.popleft().result()
+            pending.append(executor.submit(function, item))
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def threaded_map(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
+    """`bounded_map` on new threads. An error or Ctrl-C does not wait for running tasks."""
+    pool = ThreadPoolExecutor(workers)
+    try:
+        yield from bounded_map(pool, function, items, workers)
+        pool.shutdown()
+    finally:
+        pool.shutdown(wait=False)
+
+
+def for_each_chunk(function: Callable[[slice], None], rows: int, workers: int) -> None:
+    """Call `function` on slices that cover `rows`. The error raised is the earliest slice's."""
+    chunks = [slice(start, start + _CHUNK_ROWS) for start in range(0, rows, _CHUNK_ROWS)]
+    alone = workers == 1 or len(chunks) == 1
+    for _ in map(function, chunks) if alone else threaded_map(function, chunks, workers):
+        pass

@@ -1,0 +1,1 @@
+"""Whole boards: which ones, their tables, and their totals."""

@@ -1,0 +1,97 @@
+"""Count a grid's rows, and cut its tables into parts of equal cost."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from carambola._base.threads import threaded_map
+from carambola._boards.grid import Board, Grid
+from carambola._boards.listing import empty_columns, fill
+from carambola._boards.part import Part
+from carambola._boards.tables import COLUMNS, TOTALS
+from carambola_kernels.jit import Column
+
+Summary = dict[str, Column]
+"""The columns of `boards`, for a run of boards."""
+
+_CHUNK_BOARDS = 2**16
+_SAMPLE_SIDES = 2**7
+
+
+class Plan(NamedTuple):
+    totals: dict[str, int]
+    parts: dict[str, list[Part]]
+
+
+def summarize(grid: Grid, start: int, stop: int) -> Summary:
+    out = empty_columns("boards", stop - start)
+    fill(grid, "boards", (start, 0), out, 0, stop - start)
+    return dict(zip(COLUMNS["boards"], out, strict=True))
+
+
+def summaries(grid: Grid, workers: int) -> Iterator[Summary]:
+    """All of `boards`, a chunk at a time."""
+    return threaded_map(
+        lambda start: summarize(grid, start, min(start + _CHUNK_BOARDS, grid.boards)),
+        range(0, grid.boards, _CHUNK_BOARDS),
+        workers,
+    )
+
+
+def rows_per_board(summary: Summary, table: str) -> Column:
+    if table == "boards":
+        return np.ones_like(summary["n"])
+    return summary["carambola" if table == "carambolas" else "shots"]
+
+
+def board_at(summary: Summary, index: int) -> Board:
+    return int(summary["n"][index]), int(summary["m"][index])
+
+
+def make_plan(
+    grid: Grid,
+    part_rows: Mapping[str, int],
+    workers: int,
+    advance: Callable[[int], None] = lambda boards: None,
+) -> Plan:
+    """Total the outcomes, and cut each table named in `part_rows` into parts of that size.
+
+    Cost goes with rows, so a part may end inside a board. An empty table gets one empty part.
+    """
+    plan = Plan(dict.fromkeys(TOTALS, 0), {table: [] for table in part_rows})
+    for summary in summaries(grid, workers):
+        for name in TOTALS:
+            plan.totals[name] += int(summary[name].sum())
+        for table, parts in plan.parts.items():
+            _extend(parts, part_rows[table], summary, rows_per_board(summary, table))
+        advance(len(summary["n"]))
+    return Plan(plan.totals, {table: parts or [Part()] for table, parts in plan.parts.items()})
+
+
+def _extend(parts: list[Part], part_rows: int, summary: Summary, rows: Column) -> None:
+    ends = np.cumsum(rows)
+    done, total = 0, int(ends[-1])
+    while done < total:
+        if not parts or parts[-1].rows == part_rows:
+            index = int(ends.searchsorted(done, "right"))
+            skip = done - int(ends[index] - rows[index])
+            parts.append(Part(first=board_at(summary, index), skip=skip))
+        part = parts[-1]
+        taken = min(part_rows - part.rows, total - done)
+        done += taken
+        part.rows += taken
+        part.last = board_at(summary, int(ends.searchsorted(done)))
+
+
+@lru_cache(maxsize=1)
+def sample_summary(grid: Grid) -> Summary:
+    sample = grid.sample(_SAMPLE_SIDES)
+    return summarize(sample, 0, sample.boards)
+
+
+def estimate_rows(grid: Grid, table: str) -> int:
+    """The table's rows, from a sample: at once for any grid, and exactly for a small one."""
+    rows = rows_per_board(sample_summary(grid), table)
+    return int(rows.sum()) * grid.boards // max(len(rows), 1)

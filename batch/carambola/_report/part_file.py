@@ -1,0 +1,103 @@
+"""How a part is laid out as Parquet, and how it is read back."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from carambola._boards.grid import Board, Grid
+from carambola._boards.part import Part
+from carambola._boards.tables import COLUMNS, SCHEMAS
+
+GROUP_ROWS = 2**17
+"""Small enough for a row group to stay in the processor's cache from kernel to compressor."""
+
+_PAGE_ROWS = 2**16
+_LONG_LEG = 2000
+_SPANS, _SPANS_CRC = b"carambola.spans", b"carambola.spans_crc32"
+
+
+class DamageError(Exception):
+    """What is wrong with a part. The caller adds which part it is, and how to mend it."""
+
+
+def writer_options(grid: Grid, table: str) -> dict[str, Any]:
+    """pyarrow's settings for this table; docs/performance.md gives the reasons."""
+    deltas = [name for name in COLUMNS[table] if name != "outcome"]
+    if table == "carambolas":
+        # Plain values are quickest while a page holds many boards, whose legs repeat each other.
+        long_legs = min(grid.n.stop, grid.m.stop) > _LONG_LEG
+        deltas = ["red_x", "red_y", "steps"] if long_legs else []
+    return {
+        "use_dictionary": ["outcome"],
+        "column_encoding": dict.fromkeys(deltas, "DELTA_BINARY_PACKED"),
+        "compression": "zstd",
+        "compression_level": -5,
+        "data_page_version": "2.0",
+        "max_rows_per_page": _PAGE_ROWS,
+        "write_batch_size": _PAGE_ROWS,
+        "write_statistics": ["n"] if table == "carambolas" else ["n", "m"],
+        "write_page_checksum": True,
+    }
+
+
+def encode(sink: pa.NativeFile, grid: Grid, table: str, groups: Iterable[pa.RecordBatch]) -> None:
+    """Write one row group a batch, and note in the footer the first and last board of each."""
+    spans = []
+    with pq.ParquetWriter(sink, SCHEMAS[table], **writer_options(grid, table)) as writer:
+        for group in groups:
+            writer.write_batch(group)
+            spans.append([[group["n"][row].as_py(), group["m"][row].as_py()] for row in (0, -1)])
+        text = json.dumps(spans, separators=(",", ":")).encode()
+        writer.add_key_value_metadata({_SPANS: text, _SPANS_CRC: str(zlib.crc32(text))})
+
+
+def size_and_digest(path: Path) -> tuple[int, str]:
+    with path.open("rb") as file:
+        return path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def opened(path: Path, table: str, part: Part) -> Iterator[pq.ParquetFile]:
+    """Open a part with page checksums on. Any failure to read it is a `DamageError`."""
+    if not path.exists():
+        raise DamageError("it is missing")
+    if part.bytes not in (None, size := path.stat().st_size):
+        raise DamageError(f"it has {size:,} bytes, not {part.bytes:,}")
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            if (rows := sum(group.num_rows for group in groups)) != part.rows:
+                raise DamageError(f"it has {rows:,} rows, not {part.rows:,}")
+            if not file.schema_arrow.equals(SCHEMAS[table]):
+                raise DamageError("it has the wrong columns")
+            yield file
+    except (OSError, ValueError, pa.ArrowException) as error:
+        raise DamageError(f"it cannot be read: {str(error).strip()}") from None
+
+
+def group_spans(file: pq.ParquetFile) -> list[tuple[Board, Board]]:
+    """The first and last board of each row group.
+
+    Statistics cannot tell: where `n` goes up within a group, `m` seems to span every board.
+    """
+    footer = file.metadata.metadata or {}
+    text = footer.get(_SPANS, b"")
+    if footer.get(_SPANS_CRC) != str(zlib.crc32(text)).encode():
+        raise DamageError("its index of row groups fails its checksum")
+    return [(tuple(first), tuple(last)) for first, last in json.loads(text)]
+
+
+def read_groups(
+    file: pq.ParquetFile, groups: list[int], columns: list[str] | None = None
+) -> pa.Table:
+    rows = file.read_row_groups(groups, columns, use_threads=len(groups) > 1)
+    if len(rows) != sum(file.metadata.row_group(group).num_rows for group in groups):
+        raise DamageError("a row group is cut short")
+    return rows

@@ -1,0 +1,1 @@
+"""Single shots, on any board."""

@@ -1,0 +1,54 @@
+"""Play the caller's own shots."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from carambola._base.frames import (
+    Numbers,
+    Tabular,
+    as_frame,
+    kernel_input,
+    naming_rows,
+    whole_numbers,
+    with_columns,
+)
+from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, check_shot, checked_cushions, in_row
+from carambola._base.threads import for_each_chunk, worker_count
+from carambola_kernels.constants import ILLEGAL, OUTCOMES
+from carambola_kernels.shots import empty_endings, play
+
+
+def simulate(shots: Tabular, *, cushions: int = 3, workers: int | None = None) -> pd.DataFrame:
+    """Play each row of `n, m, white_x, white_y, red_x, red_y`.
+
+    `shots` is a DataFrame, an Arrow table or a mapping of arrays, in which scalars broadcast.
+    Returns its columns and index, followed by `outcome, cushions, steps, end_x, end_y`. Those
+    replace any input columns with the same names.
+    """
+    cushions, workers = checked_cushions(cushions), worker_count(workers)
+    frame = as_frame(shots, SHOT_COLUMNS)
+    with naming_rows(frame):
+        columns = [whole_numbers(name, frame[name]) for name in SHOT_COLUMNS]
+        endings = play_columns(columns, cushions, workers)
+    outcome = pd.Categorical.from_codes(endings["outcome"], pd.Index(OUTCOMES), validate=False)
+    kept = frame.drop(columns=list(ENDING_COLUMNS), errors="ignore")
+    return with_columns(kept, {**endings, "outcome": outcome})
+
+
+def play_columns(shots: Sequence[Numbers], cushions: int, workers: int) -> dict[str, Numbers]:
+    """The ending columns of these shot columns, with `outcome` as codes."""
+    outcome, met, steps, end_x, end_y = endings = empty_endings(len(shots[0]))
+
+    def play_chunk(rows: slice) -> None:
+        chunk = outcome[rows], met[rows], steps[rows], end_x[rows], end_y[rows]
+        play(kernel_input(shots, rows), cushions, chunk)
+        if outcome[rows].min() == ILLEGAL:
+            row = rows.start + int(np.argmin(outcome[rows]))
+            with in_row(row):
+                check_shot(*(int(column[row]) for column in shots))
+            raise AssertionError(f"the kernel refused row {row}, which breaks no rule")
+
+    for_each_chunk(play_chunk, len(outcome), workers)
+    return dict(zip(ENDING_COLUMNS, endings, strict=True))

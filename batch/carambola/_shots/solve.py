@@ -1,0 +1,73 @@
+"""The exercise's text format: six integers a case in, cushions, verdict and board out."""
+
+import re
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import BinaryIO, NamedTuple, TextIO
+
+from carambola import judge
+from carambola._base.errors import InputError, RuleError
+from carambola._base.rules import SHOT_COLUMNS, check_shot, check_text_board, checked_cushions
+from carambola._base.text import format_points
+
+_INTEGER = re.compile(r"[+-]?[0-9]{1,30}")
+_CHUNK_CHARS = 2**16
+
+
+class _Word(NamedTuple):
+    line: int
+    text: str
+
+
+def solve(source: TextIO, sink: BinaryIO, cushions: int = 3) -> None:
+    """Answer each case as soon as it is read."""
+    cushions = checked_cushions(cushions)
+    words = _words(source)
+    for number in count(1):
+        case = list(islice(words, len(SHOT_COLUMNS)))
+        if not case:
+            return
+        n, m, white_x, white_y, red_x, red_y = _checked_case(number, case)
+        played = judge.play(n, m, (white_x, white_y), (red_x, red_y), cushions)
+        verdict = "si" if played.outcome == "carambola" else "no"
+        sink.write(
+            f"{format_points(played.cushion_points)}: {verdict}\n{played.board}\n\n".encode()
+        )
+        sink.flush()
+
+
+def _words(source: TextIO) -> Iterator[_Word]:
+    """Reads long lines in chunks, since a whole file may be on one."""
+    line, unfinished = 1, ""
+    chunk = source.readline(_CHUNK_CHARS).removeprefix("\ufeff")
+    while chunk:
+        words = (unfinished + chunk).split()
+        unfinished = "" if chunk[-1].isspace() else words.pop()[:_CHUNK_CHARS]
+        yield from (_Word(line, word) for word in words)
+        line += chunk.endswith("\n")
+        chunk = source.readline(_CHUNK_CHARS)
+    if unfinished:
+        yield _Word(line, unfinished)
+
+
+def _checked_case(number: int, case: list[_Word]) -> list[int]:
+    words = dict(zip(SHOT_COLUMNS, case, strict=False))
+    try:
+        shot = [_integer(name, word.text) for name, word in words.items()]
+        if len(shot) < len(SHOT_COLUMNS):
+            raise InputError(f"the input ends after {len(shot)} of the case's six integers")
+        check_shot(*shot)
+        check_text_board(*shot[:2])
+    except RuleError as error:
+        raise error.at(f"case {number}, line {words[error.column].line}") from None
+    except InputError as error:
+        raise InputError(f"case {number}, line {case[0].line}: {error}") from None
+    return shot
+
+
+def _integer(name: str, text: str) -> int:
+    if "\ufffd" in text or "\0" in text:
+        raise RuleError(name, text, "cannot be decoded; name the text's encoding with --encoding")
+    if not _INTEGER.fullmatch(text):
+        raise RuleError(name, text, "must be an integer of at most 30 digits")
+    return int(text)

@@ -1,0 +1,87 @@
+"""One shot, cushion by cushion."""
+
+from dataclasses import dataclass
+
+from carambola import judge
+from carambola._base.errors import InputError, RuleError
+from carambola._base.rules import (
+    SHOT_COLUMNS,
+    check_shot,
+    check_text_board,
+    checked_cushions,
+    whole_number,
+)
+from carambola._base.text import format_points, plural
+from carambola.judge import Cell
+from carambola_kernels.constants import OUTCOMES
+from carambola_kernels.shots import decide
+from carambola_kernels.unfolding import fold, leg_start, mirror
+
+MAX_TRACED_CUSHIONS = 10**5
+
+
+@dataclass(frozen=True)
+class Trace:
+    """How one shot went. It prints as a board, and draws itself in a notebook."""
+
+    n: int
+    m: int
+    white: Cell
+    red: Cell
+    cushions_wanted: int
+    outcome: str
+    cushions: int
+    steps: int
+
+    @property
+    def cushion_points(self) -> tuple[Cell, ...]:
+        a, b = self.n - 1, self.m - 1
+        return tuple(self.cell_at(leg_start(leg + 1, a, b)) for leg in range(self.cushions))
+
+    @property
+    def end(self) -> Cell:
+        return self.cell_at(self.steps)
+
+    def cell_at(self, step: int) -> Cell:
+        """Where the white is after this many steps, if nothing stops it."""
+        x, y = fold(step, self.n - 1), fold(step, self.m - 1)
+        return mirror(x, self.white[0]), mirror(y, self.white[1])
+
+    def __str__(self) -> str:
+        check_text_board(self.n, self.m)
+        board = judge.play(self.n, self.m, self.white, self.red, self.cushions_wanted).board
+        points = f": {format_points(self.cushion_points)}" if self.cushions else ""
+        return f"{headline(self)}{points}\n{board}"
+
+    def _repr_png_(self) -> bytes | None:
+        from carambola._plot.figures import notebook_picture
+
+        return notebook_picture(self)
+
+
+def headline(shot: Trace) -> str:
+    return f"{shot.outcome} after {plural(shot.cushions, 'cushion')}, {plural(shot.steps, 'step')}"
+
+
+def trace(n: int, m: int, white: Cell, red: Cell, *, cushions: int = 3) -> Trace:
+    """Play one shot on an `n` by `m` board. `white` and `red` are each `(x, y)`."""
+    cushions = checked_cushions(cushions)
+    values = (n, m, *_pair("white", white), *_pair("red", red))
+    n, m, white_x, white_y, red_x, red_y = map(whole_number, SHOT_COLUMNS, values)
+    check_shot(n, m, white_x, white_y, red_x, red_y)
+    x, y = mirror(red_x, white_x), mirror(red_y, white_y)
+    code, met, steps = decide(n - 1, m - 1, x, y, cushions)
+    if met > MAX_TRACED_CUSHIONS:
+        raise InputError(
+            f"this shot meets {met:,} cushions, and a trace lists at most "
+            f"{MAX_TRACED_CUSHIONS:,}; use `simulate` for its outcome"
+        )
+    return Trace(n, m, (white_x, white_y), (red_x, red_y), cushions, OUTCOMES[code], met, steps)
+
+
+def _pair(name: str, cell: Cell) -> Cell:
+    try:
+        x, y = cell
+    except (TypeError, ValueError):
+        raise RuleError(name, cell, "must be a pair (x, y)") from None
+    return x, y

@@ -1,0 +1,104 @@
+"""Damage is found, named and mended."""
+
+import shlex
+
+import pytest
+
+import carambola
+from carambola import ReportError
+from carambola._boards import exhaustive, listing
+from tests.report.folders import (
+    DAMAGES,
+    PART,
+    digests,
+    edit_manifest,
+    flip_a_value,
+    forget_digests,
+    identities,
+    truncate,
+)
+
+
+def test_verify_says_what_it_checked(cli, folder):
+    result = cli("verify", folder, "--exhaustive")
+    assert result.code == 0
+    assert "3,472 stored shots replayed, 116,964 shots tested red by red" in result.out
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_verify_names_the_part_and_a_command_that_mends_it(cli, folder, damage):
+    sound = digests(folder)
+    damage(folder / PART)
+    result = cli("verify", folder)
+    assert (result.code, PART in result.err) == (1, True)
+    assert cli(*shlex.split(result.err.split("run: carambola")[1])).code == 0
+    assert digests(folder) == sound
+
+
+@pytest.mark.parametrize("checkpointed", [True, False])
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_sweep_writes_only_the_damaged_part(folder, damage, checkpointed):
+    sound, before = digests(folder), identities(folder)
+    damage(folder / PART)
+    if not checkpointed:
+        edit_manifest(folder, forget_digests)
+    carambola.sweep(folder, 20).verify()
+    assert digests(folder) == sound
+    assert [path for path, file in identities(folder).items() if file != before[path]] == [
+        folder / PART
+    ]
+
+
+@pytest.mark.parametrize("damage", [flip_a_value, truncate])
+def test_a_read_never_returns_damaged_rows(folder, damage):
+    report = carambola.open_report(folder)
+    damage(folder / PART)
+    with pytest.raises(ReportError, match=f"{PART} is damaged.*carambola sweep"):
+        report.carambolas()
+
+
+def test_an_incomplete_report_opens_only_on_request(cli, folder):
+    whole = carambola.open_report(folder).carambolas()
+    (folder / PART).unlink()
+    with pytest.raises(ReportError, match=f"incomplete: {PART}.*partial=True"):
+        carambola.open_report(folder)
+    rest = carambola.open_report(folder, partial=True).carambolas()
+    assert rest.equals(whole.drop(range(1001, 2002)).reset_index(drop=True))
+    assert "INCOMPLETE" in cli("info", folder).out
+
+
+def test_a_stray_file_in_a_table_fails_verification(cli, folder):
+    (folder / "carambolas" / "_copy.parquet").write_bytes((folder / PART).read_bytes())
+    result = cli("verify", folder)
+    assert (result.code, "_copy.parquet" in result.err) == (1, True)
+
+
+def spoil_column(monkeypatch, table, column):
+    """Stand in for a faulty kernel, whose parts have sound checksums."""
+    kernel = listing._KERNELS[table]
+
+    def faulty(boards, position, out, start, stop):
+        position = kernel(boards, position, out, start, stop)
+        out[column, start:stop] += 1
+        return position
+
+    monkeypatch.setitem(listing._KERNELS, table, faulty)
+
+
+def test_replaying_catches_a_faulty_listing(tmp_path, monkeypatch):
+    spoil_column(monkeypatch, "carambolas", 4)
+    with pytest.raises(ReportError, match="does not score"):
+        carambola.sweep(tmp_path, 20).verify()
+
+
+def test_only_testing_every_red_catches_a_faulty_formula(tmp_path, monkeypatch):
+    spoil_column(monkeypatch, "boards", 4)
+    report = carambola.sweep(tmp_path, 20)
+    report.verify()
+    with pytest.raises(ReportError, match=r"the 3 by 3 board has early_hit = 5 .* finds 4"):
+        report.verify(exhaustive=True)
+
+
+def test_a_large_board_is_tested_in_bands(folder, monkeypatch):
+    monkeypatch.setattr(exhaustive, "_SHOTS_PER_TASK", 300)
+    assert carambola.open_report(folder).verify(exhaustive=True).reds_tested == 116_964

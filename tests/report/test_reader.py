@@ -1,0 +1,92 @@
+import json
+
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from pandas.testing import assert_frame_equal
+
+import carambola
+from carambola import InputError
+from carambola._base import memory
+from carambola._report import reader
+from tests.report.folders import ALL_TABLES
+
+
+@pytest.mark.parametrize("table", ALL_TABLES)
+def test_a_selection_equals_a_filter_of_the_whole(full_report, table):
+    read = getattr(full_report, table)
+    whole = read()
+    for sides, query in [
+        ({"n": 7}, "n == 7"),
+        ({"m": 9}, "m == 9"),
+        ({"n": 8, "m": 11}, "n == 8 and m == 11"),
+        ({"n": range(11, 3, -3), "m": range(6, 10**20)}, "n in (5, 8, 11) and m >= 6"),
+        ({"n": 13}, "n == 13"),
+    ]:
+        expected = whole.query(query).reset_index(drop=True)
+        assert_frame_equal(read(**sides), expected)
+        columns = [whole.columns[-1], whole.columns[2]]
+        assert_frame_equal(read(**sides, columns=columns), expected[columns])
+
+
+def test_batches_add_up_to_the_table(full_report):
+    batches = list(full_report.batches("shots", m=range(5, 12)))
+    assert len(batches) > 1
+    assert_frame_equal(pd.concat(batches, ignore_index=True), full_report.shots(m=range(5, 12)))
+
+
+def test_one_board_reads_only_the_row_groups_that_hold_it(folder, monkeypatch):
+    report = carambola.open_report(folder)
+    boards = report.boards()
+    read_row_groups, groups = pq.ParquetFile.read_row_groups, []
+
+    def spy(file, numbers, *args, **kwargs):
+        groups.extend(file.read_row_group(number).to_pandas() for number in numbers)
+        return read_row_groups(file, numbers, *args, **kwargs)
+
+    monkeypatch.setattr(pq.ParquetFile, "read_row_groups", spy)
+    for board in boards.query("carambola > 0").itertuples():
+        groups.clear()
+        assert len(report.carambolas(n=board.n, m=board.m)) == board.carambola
+        assert groups
+        assert all(((rows.n == board.n) & (rows.m == board.m)).any() for rows in groups)
+
+
+def test_a_read_too_large_for_memory_is_refused_with_advice(folder, monkeypatch):
+    for module in (reader, memory):
+        monkeypatch.setattr(module, "available_memory", lambda: 50_000)
+    report = carambola.open_report(folder)
+    with pytest.raises(InputError, match=r"3,472 rows need .* batches\('carambolas'\)"):
+        report.carambolas()
+    assert len(report.carambolas(m=4)) == len(carambola.find_carambolas(20, m=4))
+
+
+@pytest.mark.parametrize(
+    ("read", "message"),
+    [
+        (lambda report: report.shots(), "no 'shots' table"),
+        (lambda report: report.batches("../boards"), "no '../boards' table"),
+        (lambda report: report.boards(columns=["reds"]), "reds.*choose one or more of n, m"),
+        (lambda report: report.boards(n=4.5), "n = 4.5"),
+        (lambda report: carambola.open_report(report.path / "boards"), "is not a report"),
+    ],
+)
+def test_bad_reads(folder, read, message):
+    with pytest.raises(InputError, match=message):
+        read(carambola.open_report(folder))
+
+
+def test_info_reads_no_rows(cli, folder, monkeypatch):
+    monkeypatch.delattr(pq, "ParquetFile")
+    facts = json.loads(cli("info", folder, "--json").out)
+    assert facts["complete"] is True
+    assert list(facts["totals"].values()) == [116_964, 3472, 16_524, 15_136, 81_832]
+    assert facts["bytes"] == sum(path.stat().st_size for path in folder.glob("*/*"))
+    assert "3,472 rows in 4 parts" in cli("info", folder).out
+
+
+def test_a_notebook_shows_a_reports_name_as_text(tmp_path):
+    report = carambola.sweep(tmp_path / "<b>", 10)
+    assert "<b>" in repr(report)
+    assert "&lt;b&gt;" in report._repr_html_()
+    assert "<b>" not in report._repr_html_()

@@ -1,0 +1,157 @@
+"""A sweep looks before it leaps, and loses nothing."""
+
+import json
+import re
+
+import pytest
+
+import carambola
+from carambola._report import size
+from tests.report.folders import PART, digests, edit_manifest, identities
+
+
+def test_a_complete_report_is_left_alone(cli, folder):
+    before = identities(folder), (folder / "manifest.json").read_bytes()
+    result = cli("sweep", 20, "-o", folder)
+    assert (result.code, "already complete" in result.err) == (0, True)
+    assert (identities(folder), (folder / "manifest.json").read_bytes()) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "difference"),
+    [
+        ([21], "n is 3:20, not 3:21"),
+        ([20, "--m", "4:20"], "m is 3:20, not 4:20"),
+        ([20, "--cushions", 2], "cushions is 3, not 2"),
+        ([20, "--tables", "boards"], "tables is boards,carambolas, not boards"),
+    ],
+)
+def test_other_parameters_are_refused_by_name(cli, folder, arguments, difference):
+    before = identities(folder)
+    result = cli("sweep", *arguments, "-o", folder)
+    assert (result.code, difference in result.err) == (2, True)
+    assert identities(folder) == before
+
+
+def test_overwrite_replaces_only_the_reports_own_files(cli, folder):
+    mine = [folder / "notes.txt", folder / "carambolas" / "mine.csv"]
+    for path in mine:
+        path.write_text("keep")
+    assert cli("sweep", 10, "--tables", "boards", "--overwrite", "-o", folder).code == 0
+    assert [path.read_text() for path in mine] == ["keep", "keep"]
+    assert list(digests(folder)) == ["boards/part-000000.parquet"]
+    assert carambola.open_report(folder).boards().carambola.sum() == 208
+
+
+@pytest.mark.parametrize("name", ["thesis.tex", "manifest.json", "boards/part-000000.parquet"])
+def test_a_folder_that_is_no_report_is_refused_even_with_overwrite(cli, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("{}")
+    before = set(tmp_path.rglob("*"))
+    result = cli("sweep", 10, "--overwrite", "-o", tmp_path)
+    assert (result.code, "is not a report" in result.err) == (2, True)
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_a_linked_table_is_not_followed(cli, folder, tmp_path):
+    outside = (folder / "carambolas").rename(tmp_path / "outside")
+    (folder / "carambolas").symlink_to(outside)
+    assert cli("sweep", 10, "--overwrite", "-o", folder).code == 2
+    assert len(list(outside.iterdir())) == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([10], "-o DIR"),
+        ([10, "-o", "s3://bucket/report"], "is a URL"),
+        (["--n", "3:9", "-o", "r"], "both n and m"),
+        ([10, "--n", "9:3", "-o", "r"], "A <= B"),
+        ([10, "--tables", "[red]", "-o", "r"], "[red]"),
+        ([10, "--cushions", 101, "-o", "r"], "from 0 to 100"),
+        ([10, "--workers", 0, "-o", "r"], "workers = 0"),
+        ([1_000_001, "-o", "r"], "at most 1,000,000"),
+        ([1_000_000, "-o", "r"], "`carambola count`"),
+    ],
+)
+def test_bad_arguments_write_nothing(cli, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    result = cli("sweep", *arguments)
+    assert (result.code, message in result.err) == (2, True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_overwrite_that_cannot_fit_keeps_the_old_report(cli, folder, monkeypatch):
+    before = identities(folder)
+    monkeypatch.setattr(size, "free_bytes", lambda folder: 10**6)
+    result = cli("sweep", 500, "--overwrite", "-o", folder)
+    assert (result.code, "has 1.1 MB free" in result.err) == (2, True)
+    assert identities(folder) == before
+
+
+@pytest.mark.parametrize("boards", [[200], ["--n", "3:5", "--m", "3:100000"]])
+def test_a_dry_run_foretells_the_report_and_writes_nothing(cli, tmp_path, boards):
+    foretold = cli("sweep", *boards, "--dry-run", "-o", tmp_path / "report").out
+    assert not list(tmp_path.iterdir())
+    cli("sweep", *boards, "-o", tmp_path / "report")
+    facts = json.loads(cli("info", tmp_path / "report", "--json").out)
+    assert f"{facts['totals']['shots']:,}" in foretold
+    for table in facts["tables"].values():
+        assert f"{table['rows']:,} rows in {table['parts']} part" in foretold
+    estimate = int(re.search(r"\(([\d,]+) bytes", foretold)[1].replace(",", ""))
+    assert 0.5 < estimate / facts["bytes"] < 2
+
+
+COMMANDS = [["info"], ["verify"], ["sweep", 20, "-o"]]
+
+
+@pytest.mark.parametrize("command", [*COMMANDS, ["sweep", 20, "--overwrite", "-o"]])
+def test_a_later_format_is_refused_and_kept(cli, folder, command):
+    edit_manifest(folder, lambda fields: fields.update(format_version=2))
+    before = identities(folder)
+    result = cli(*command, folder)
+    assert (result.code, "format version 2" in result.err) == (1, True)
+    assert identities(folder) == before
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda text: text[:200],
+        lambda text: b"",
+        lambda text: b"[]",
+        lambda text: b"\xff" + text,
+        lambda text: text.replace(b"3472", b"3473"),
+    ],
+)
+def test_a_damaged_manifest_is_named(cli, folder, command, spoil):
+    path = folder / "manifest.json"
+    path.write_bytes(spoil(path.read_bytes()))
+    result = cli(*command, folder)
+    assert (result.code, "manifest.json is damaged" in result.err) == (1, True)
+    assert cli("sweep", 20, "--overwrite", "-o", folder).code == 0
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda fields: fields.update(totals={}),
+        lambda fields: fields.update(parts={}),
+        lambda fields: fields["parts"]["carambolas"].pop(),
+        lambda fields: fields["parts"].update({"../outside": fields["parts"]["boards"]}),
+        lambda fields: fields["parameters"].update(tables=["/etc"]),
+        lambda fields: fields["parameters"]["n"].update(stop=10**30),
+    ],
+)
+def test_a_manifest_that_makes_no_sense_is_damaged_whatever_its_checksum(folder, change):
+    edit_manifest(folder, change)
+    with pytest.raises(carambola.ReportError, match="is damaged"):
+        carambola.open_report(folder, partial=True)
+
+
+def test_parts_without_a_manifest_are_not_replaced_unasked(cli, folder):
+    (folder / "manifest.json").unlink()
+    result = cli("sweep", 10, "-o", folder)
+    assert (result.code, "lost its manifest" in result.err) == (1, True)
+    assert (folder / PART).exists()
