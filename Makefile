@@ -2,7 +2,7 @@ PYTHON ?= python3
 SIZE ?= 200
 BIN := .venv/bin
 
-.PHONY: sweep test lint bench
+.PHONY: sweep test lint coverage bench
 
 sweep: .venv/installed
 	$(BIN)/carambola sweep $(SIZE) -o reports/size-$(SIZE)
@@ -17,6 +17,11 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# Compiled code cannot be traced, so a kernel's body counts only where a test runs it as Python.
+coverage: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --cov
 
 bench: .venv/installed-dev
 	mkdir -p .benchmarks

@@ -87,12 +87,3 @@ for name in sorted(carambola.__all__, key=lambda name: name == "plot"):
     assert getattr(carambola, name).__name__.endswith(name)
 """
     assert commands.python(code) == (0, "", "")
-
-
-def test_the_kernels_know_nothing_of_the_batch_layer():
-    code = """
-import sys
-from carambola_kernels import balls, boards, exhaustive, shots
-print({"carambola", "pandas", "pyarrow"} & set(sys.modules))
-"""
-    assert commands.python(code).out == "set()\n"

@@ -15,3 +15,7 @@ def aligned(lines: Mapping[str, str]) -> str:
 def format_points(points: Iterable[tuple[int, int]]) -> str:
     """Cells as the exercise prints them."""
     return "".join(f"({x},{y})" for x, y in points)
+
+
+def headline(outcome: str, cushions: int, steps: int) -> str:
+    return f"{outcome} after {plural(cushions, 'cushion')}, {plural(steps, 'step')}"

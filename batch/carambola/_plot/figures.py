@@ -5,40 +5,39 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from carambola import plot
 from carambola._base.atomic import replacing
 from carambola._base.errors import InputError
-from carambola._plot.shots import MAX_DRAWN_CUSHIONS, cushions_drawn
+from carambola._plot import boards, shots
+from carambola._plot.traced import Traced
 from carambola._report.reader import Report
-from carambola._shots.trace import Trace
 
 _FORMATS = ("png", "svg", "pdf")
 _DPI = 150
 
 
-def save_shot(trace: Trace, path: Path, unfolded: bool) -> None:
+def save_shot(trace: Traced, path: Path, unfolded: bool) -> None:
     _save(_shot_figure(trace, unfolded), path, _format(path))
 
 
 def save_report(report: Report, path: Path) -> None:
     form = _format(path)
     figure = Figure(figsize=(12, 5.4), layout="constrained")
-    plot.board_map(report, figure.add_subplot(1, 2, 1))
-    plot.aspect_ratio(report, figure.add_subplot(1, 2, 2))
+    boards.board_map(report, figure.add_subplot(1, 2, 1))
+    boards.aspect_ratio(report, figure.add_subplot(1, 2, 2))
     _save(figure, path, form)
 
 
-def notebook_picture(trace: Trace) -> bytes | None:
-    if cushions_drawn(trace) > MAX_DRAWN_CUSHIONS:
+def notebook_picture(trace: Traced) -> bytes | None:
+    if shots.cushions_drawn(trace) > shots.MAX_DRAWN_CUSHIONS:
         return None
     picture = io.BytesIO()
     _shot_figure(trace, unfolded=False).savefig(picture, format="png", bbox_inches="tight")
     return picture.getvalue()
 
 
-def _shot_figure(trace: Trace, unfolded: bool) -> Figure:
+def _shot_figure(trace: Traced, unfolded: bool) -> Figure:
     figure = Figure(figsize=(6.4, 5.4))
-    (plot.unfolded if unfolded else plot.shot)(trace, figure.add_subplot())
+    (shots.unfolded if unfolded else shots.shot)(trace, figure.add_subplot())
     return figure
 
 

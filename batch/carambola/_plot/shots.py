@@ -9,8 +9,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Rectangle
 
 from carambola._base.errors import InputError
+from carambola._base.text import headline
 from carambola._plot.axes import frame_as_grid, given_or_new, legend_below
-from carambola._shots.trace import Trace, headline
+from carambola._plot.traced import Traced
 from carambola.judge import Cell
 from carambola_kernels.unfolding import ceil_div, corner, leg_start, next_sum, scoring_leg
 
@@ -21,7 +22,7 @@ _FELT, _OTHER_FELT, _INK, _RED = "#d9ecdc", "#f1f8f2", "#1f2d3a", "#d62728"
 _BALL: dict[str, Any] = {"ls": "", "marker": "o", "markersize": 10, "mec": _INK, "zorder": 4}
 
 
-def shot(trace: Trace, ax: Axes | None = None) -> Axes:
+def shot(trace: Traced, ax: Axes | None = None) -> Axes:
     """The path with its numbered cushions, and the reds that would have scored."""
     a, b = trace.n - 1, trace.m - 1
     walls = _wall_steps(trace)
@@ -46,10 +47,10 @@ def shot(trace: Trace, ax: Axes | None = None) -> Axes:
 
     _draw_balls(ax, trace.white, trace.red)
     _number_cushions(ax, trace.cushion_points)
-    return _finish(ax, f"{trace.n:,} by {trace.m:,}: {headline(trace)}", (0, a), (0, b))
+    return _finish(ax, f"{trace.n:,} by {trace.m:,}: {_headline(trace)}", (0, a), (0, b))
 
 
-def unfolded(trace: Trace, ax: Axes | None = None) -> Axes:
+def unfolded(trace: Traced, ax: Axes | None = None) -> Axes:
     """The same shot as one straight line across mirrored boards, each with the red's image."""
     a, b = trace.n - 1, trace.m - 1
     walls = _wall_steps(trace)[1 : trace.cushions + 1]
@@ -77,16 +78,16 @@ def unfolded(trace: Trace, ax: Axes | None = None) -> Axes:
     _plot(ax, line, color=_INK)
     _draw_balls(ax, trace.white, trace.red)
     _number_cushions(ax, line[1:-1])
-    return _finish(ax, f"Unfolded: {headline(trace)}", (top, bottom), (left, right))
+    return _finish(ax, f"Unfolded: {_headline(trace)}", (top, bottom), (left, right))
 
 
-def cushions_drawn(trace: Trace) -> int:
+def cushions_drawn(trace: Traced) -> int:
     """The cushions before the scoring leg, or before the corner if that comes first."""
     a, b = trace.n - 1, trace.m - 1
     return min(trace.cushions_wanted, corner(a, b, math.gcd(a, b))[0])
 
 
-def _wall_steps(trace: Trace) -> list[int]:
+def _wall_steps(trace: Traced) -> list[int]:
     """The steps of the start and of each wall that a ball with no red would reach."""
     cushions = cushions_drawn(trace)
     if cushions > MAX_DRAWN_CUSHIONS:
@@ -97,7 +98,7 @@ def _wall_steps(trace: Trace) -> list[int]:
     return [leg_start(leg, trace.n - 1, trace.m - 1) for leg in range(cushions + 2)]
 
 
-def _scoring_runs(trace: Trace) -> Iterator[range]:
+def _scoring_runs(trace: Traced) -> Iterator[range]:
     a, b = trace.n - 1, trace.m - 1
     step, end = scoring_leg(a, b, trace.cushions_wanted, cushions_drawn(trace))
     while step < end:
@@ -105,6 +106,10 @@ def _scoring_runs(trace: Trace) -> Iterator[range]:
         step = run.stop
         if run:
             yield run
+
+
+def _headline(trace: Traced) -> str:
+    return headline(trace.outcome, trace.cushions, trace.steps)
 
 
 def _plot(ax: Axes, cells: Iterable[Cell], **style: Any) -> None:

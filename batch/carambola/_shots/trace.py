@@ -11,7 +11,7 @@ from carambola._base.rules import (
     checked_cushions,
     whole_number,
 )
-from carambola._base.text import format_points, plural
+from carambola._base.text import format_points, headline
 from carambola.judge import Cell
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.shots import decide
@@ -51,16 +51,12 @@ class Trace:
         check_text_board(self.n, self.m)
         board = judge.play(self.n, self.m, self.white, self.red, self.cushions_wanted).board
         points = f": {format_points(self.cushion_points)}" if self.cushions else ""
-        return f"{headline(self)}{points}\n{board}"
+        return f"{headline(self.outcome, self.cushions, self.steps)}{points}\n{board}"
 
     def _repr_png_(self) -> bytes | None:
         from carambola._plot.figures import notebook_picture
 
         return notebook_picture(self)
-
-
-def headline(shot: Trace) -> str:
-    return f"{shot.outcome} after {plural(shot.cushions, 'cushion')}, {plural(shot.steps, 'step')}"
 
 
 def trace(n: int, m: int, white: Cell, red: Cell, *, cushions: int = 3) -> Trace:

@@ -1,0 +1,17 @@
+from . import judge as judge
+from . import plot as plot
+from ._balls.many import move_balls as move_balls
+from ._balls.one import Ball as Ball
+from ._balls.one import Table as Table
+from ._base.errors import InputError as InputError
+from ._base.errors import ReportError as ReportError
+from ._boards.count import count_carambolas as count_carambolas
+from ._boards.dataframes import find_carambolas as find_carambolas
+from ._boards.dataframes import summarize_boards as summarize_boards
+from ._report.reader import Report as Report
+from ._report.reader import open_report as open_report
+from ._report.sweep import sweep as sweep
+from ._shots.simulate import simulate as simulate
+from ._shots.trace import trace as trace
+
+__version__: str

@@ -1,0 +1,63 @@
+"""Commands that answer from their arguments, or in the exercise's text format."""
+
+import sys
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import carambola
+from carambola._base.errors import InputError
+from carambola._base.streams import STANDARD_STREAM, opened_text
+from carambola._cli.options import Cushions, Encoding, Workers
+
+
+def solve(
+    source: Annotated[
+        Path, Argument(metavar="FILE", help="Six integers a case, or - for stdin.")
+    ] = STANDARD_STREAM,
+    cushions: Cushions = 3,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Answer exercise P65201 in its own text format."""
+    from carambola._shots.solve import solve
+
+    # Bytes that cannot be decoded fail their own case, after the cases before it are printed.
+    with opened_text(source, encoding, errors="replace") as text:
+        solve(text, sys.stdout.buffer, cushions)
+
+
+def count(
+    max_size: Annotated[int, Argument(metavar="MAX_SIZE", help="The longest side.")],
+    cushions: Cushions = 3,
+    workers: Workers = None,
+) -> None:
+    """Print the exact number of carambolas up to a size."""
+    total = carambola.count_carambolas(max_size, cushions=cushions, workers=workers, progress=True)
+    print(Decimal(total))  # An int refuses to print more than 4,300 digits.
+
+
+def show(
+    n: int,
+    m: int,
+    white_x: int,
+    white_y: int,
+    red_x: int,
+    red_y: int,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Draw it: .png, .svg or .pdf.")
+    ] = None,
+    cushions: Cushions = 3,
+    unfolded: Annotated[bool, Option("--unfolded", help="Draw it across mirrored boards.")] = False,
+) -> None:
+    """Show one shot, as text or as a picture."""
+    if unfolded and output is None:
+        raise InputError("--unfolded is a picture; name its file with -o")
+    shot = carambola.trace(n, m, (white_x, white_y), (red_x, red_y), cushions=cushions)
+    if output is None:
+        print(shot)
+    else:
+        from carambola._plot.figures import save_shot
+
+        save_shot(shot, output, unfolded)

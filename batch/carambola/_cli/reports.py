@@ -1,0 +1,114 @@
+"""Commands that write or read a report."""
+
+import json
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import carambola
+from carambola._base.errors import InputError
+from carambola._base.text import aligned, plural
+from carambola._cli.exits import fail, say
+from carambola._cli.options import Cushions, Folder, Sides, Workers
+
+
+def sweep(
+    max_size: Annotated[
+        int | None, Argument(metavar="MAX_SIZE", help="The longest side, unless --n or --m says.")
+    ] = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="DIR", help="The report's folder.")
+    ] = None,
+    n: Sides = None,
+    m: Sides = None,
+    cushions: Cushions = 3,
+    tables: Annotated[
+        str, Option(metavar="NAMES", help="Any of boards, carambolas and shots.")
+    ] = "boards,carambolas",
+    workers: Workers = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Write on the Dask cluster at tcp://HOST:PORT.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the size; write nothing.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing report.")] = False,
+) -> None:
+    """Sweep every board up to a size into a report, or finish one."""
+    if not (output or dry_run):
+        raise InputError("name the report's folder with -o DIR")
+    try:
+        from carambola._report.cluster import dask_executor
+        from carambola._report.sweep import preview
+
+        names = tables.lower().replace(",", " ").split()
+        if dry_run or not output:
+            print(aligned(preview(output, max_size, n, m, cushions, names, workers)))
+            return
+        started = time.perf_counter()
+        with ExitStack() as stack:
+            executor = None
+            if scheduler is not None:
+                executor, workers = stack.enter_context(dask_executor(scheduler, workers))
+            report = carambola.sweep(
+                output,
+                max_size,
+                n=n,
+                m=m,
+                cushions=cushions,
+                tables=names,
+                workers=workers,
+                executor=executor,
+                overwrite=overwrite,
+                progress=True,
+            )
+    except KeyboardInterrupt:
+        say(f"Interrupted. {_how_to_go_on(overwrite)}")
+        raise
+    except OSError as error:
+        fail(1, f"cannot write {output}: {error}. {_how_to_go_on(overwrite)}")
+    table = Path(output, "carambolas" if "carambolas" in names else names[0])
+    say(f"{report}\n\nDone in {time.perf_counter() - started:.1f} s. To open it:")
+    say(f"  import pandas as pd; pd.read_parquet({json.dumps(str(table), ensure_ascii=False)})")
+
+
+def _how_to_go_on(overwrite: bool) -> str:
+    without = ", without --overwrite," if overwrite else ""
+    return f"Finished parts are kept: run the same command again{without} to resume."
+
+
+def info(
+    folder: Folder,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Describe a report, without reading its rows."""
+    report = carambola.open_report(folder, partial=True)
+    print(json.dumps(report.info(), indent=2) if as_json else report)
+
+
+def verify(
+    folder: Folder,
+    exhaustive: Annotated[
+        bool, Option("--exhaustive", help="Also test every red of every board.")
+    ] = False,
+    workers: Workers = None,
+) -> None:
+    """Check a report's parts, and replay every carambola."""
+    report = carambola.open_report(folder, partial=True)
+    done = report.verify(exhaustive=exhaustive, workers=workers, progress=True)
+    tested = f", {plural(done.reds_tested, 'shot')} tested red by red" if exhaustive else ""
+    print(
+        f"{folder} is sound: {plural(done.parts, 'part')}, {plural(done.rows, 'row')}, "
+        f"{plural(done.replayed, 'stored shot')} replayed{tested}."
+    )
+
+
+def plot(
+    folder: Folder,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help=".png, .svg or .pdf.")],
+) -> None:
+    """Draw a report's boards: a map, and the count against the aspect ratio."""
+    from carambola._plot.figures import save_report
+
+    save_report(carambola.open_report(folder), output)
