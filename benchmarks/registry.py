@@ -29,7 +29,7 @@ from benchmarks.peers import floor, stepper, vectorised
 from benchmarks.peers.chunks import in_chunks, map_columns
 from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
-from carambola._boards.tables import COLUMNS, SCHEMAS
+from carambola._boards.tables import BOARDS, CARAMBOLAS
 from carambola._files import pipeline
 from carambola._report.part_file import GROUP_ROWS, writer_options
 from carambola._report.size import MIN_PART_ROWS
@@ -59,8 +59,8 @@ def write_parts(write, rows, threads):
 @SWEEP.add("pyarrow, ready-made rows, our settings", prepare=ready_made)
 def write_with_our_settings(given, threads):
     rows, size = given
-    table = pa.table([rows[name].to_numpy() for name in rows], schema=SCHEMAS["carambolas"])
-    options = writer_options(Grid.from_arguments(size, None, None, 3), "carambolas")
+    table = pa.table([rows[name].to_numpy() for name in rows], schema=CARAMBOLAS.schema)
+    options = writer_options(Grid.from_arguments(size, None, None, 3), CARAMBOLAS)
     write = partial(pq.write_table, row_group_size=GROUP_ROWS, **options)
     return write_parts(write, table, threads)
 
@@ -148,13 +148,13 @@ def summarize(size, threads):
 @SUMMARIZE.add("NumPy")
 def summarize_in_numpy(size, threads):
     boards = np.arange((size - 2) ** 2)
-    out = np.empty((len(COLUMNS["boards"]), len(boards)), np.int64)
+    out = np.empty((len(BOARDS.columns), len(boards)), np.int64)
 
     def fill(rows):
         vectorised.summarize(boards[rows], size - 2, out[:, rows])
 
     in_chunks(fill, len(boards), vectorised.CHUNK_ROWS, threads)
-    return pd.DataFrame(out.T, columns=COLUMNS["boards"], copy=False)
+    return pd.DataFrame(out.T, columns=BOARDS.columns, copy=False)
 
 
 @MOVE.add(OURS)

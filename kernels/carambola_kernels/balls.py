@@ -1,7 +1,8 @@
 """The free ball: any start, any int64 velocity and any int64 time, by folding."""
 
+from carambola_kernels.arrays import Column, OutColumn
 from carambola_kernels.constants import MAX_SIDE
-from carambola_kernels.jit import Column, Kernel, OutColumn, helper
+from carambola_kernels.jit import Kernel, helper
 
 _SMALL = 2**31  # More than any side, and its square leaves room in an int64.
 _IRREVERSIBLE = -(2**63)  # The one velocity whose negation is not an int64.

@@ -6,11 +6,10 @@ from a position and returns the next one, so any table can be cut anywhere, even
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-from numba import types
-
-from carambola_kernels.jit import Kernel, OutColumn, OutColumns, helper
+from carambola_kernels.arrays import OutColumn, OutColumns
+from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.unfolding import (
     corner,
     fold,
@@ -33,7 +32,6 @@ class Boards(NamedTuple):
     cushions: int
 
 
-_Boards = Annotated[Boards, types.NamedUniTuple(types.int64, len(Boards._fields), Boards)]
 Position = tuple[int, int]
 
 
@@ -75,7 +73,7 @@ def _put_white(out: OutColumns, low: int, high: int, a: int, b: int, x: int, y: 
 
 @Kernel
 def list_boards(
-    boards: _Boards, position: Position, out: OutColumns, start: int, stop: int
+    boards: Boards, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
     """Count each board's outcomes, with no loop over cells.
 
@@ -101,7 +99,7 @@ def list_boards(
 
 @Kernel
 def list_carambolas(
-    boards: _Boards, position: Position, out: OutColumns, start: int, stop: int
+    boards: Boards, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
     """List the fresh steps of each board's scoring leg, once for each corner.
 
@@ -139,7 +137,7 @@ def list_carambolas(
 
 @Kernel
 def list_shots(
-    boards: _Boards, position: Position, out: OutColumns, start: int, stop: int
+    boards: Boards, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
     """List every shot, unplayed, one row of reds at a time."""
     board, skip = position

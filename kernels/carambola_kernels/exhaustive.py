@@ -7,8 +7,9 @@ nothing from `unfolding` or `boards`.
 import numpy as np
 from numpy.typing import NDArray
 
+from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.constants import CARAMBOLA, CORNER, CUSHION_LIMIT, EARLY_HIT
-from carambola_kernels.jit import Column, Kernel, OutColumns, helper
+from carambola_kernels.jit import Kernel, helper
 
 _NEVER = 255
 

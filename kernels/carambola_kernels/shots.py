@@ -6,6 +6,7 @@ shot gets the outcome `ILLEGAL` and is played as a harmless stand-in, so nothing
 
 import numpy as np
 
+from carambola_kernels.arrays import Column, OutCodes, OutColumn
 from carambola_kernels.constants import (
     CARAMBOLA,
     CORNER,
@@ -14,7 +15,7 @@ from carambola_kernels.constants import (
     ILLEGAL,
     MAX_SIDE,
 )
-from carambola_kernels.jit import Column, Kernel, OutCodes, OutColumn, helper
+from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.unfolding import corner, euclid, first_visit, fold, leg_start, mirror
 
 Shots = tuple[Column, Column, Column, Column, Column, Column]

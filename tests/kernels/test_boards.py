@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import carambola
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
+from carambola._boards.tables import TABLES
 from carambola_kernels.exhaustive import tally_reds
 from tests import oracle
 
@@ -70,14 +71,16 @@ def test_a_table_can_be_cut_after_any_row(table, batch_rows):
     shots = oracle.shots_table(7)
     expected = {"shots": shots, "carambolas": oracle.carambolas_of(shots)}.get(table)
     expected = carambola.summarize_boards(7) if expected is None else expected
-    pieces = batches(Grid(range(3, 8), range(3, 8), 3), table, (0, 0), len(expected), batch_rows)
+    pieces = batches(
+        Grid(range(3, 8), range(3, 8), 3), TABLES[table], (0, 0), len(expected), batch_rows
+    )
     rows = [row for piece in pieces for row in piece.to_pylist()]
     assert rows == expected.to_dict("records")
 
 
 def test_asking_for_rows_past_the_last_board_is_an_error():
     with pytest.raises(IndexError):
-        list(batches(Grid(range(3, 5), range(3, 5), 3), "carambolas", (0, 0), 10, 10))
+        list(batches(Grid(range(3, 5), range(3, 5), 3), TABLES["carambolas"], (0, 0), 10, 10))
 
 
 @given(st.integers(3, 1500), st.integers(3, 1500), st.integers(0, 100))

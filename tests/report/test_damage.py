@@ -6,7 +6,8 @@ import pytest
 
 import carambola
 from carambola import ReportError
-from carambola._boards import exhaustive, listing
+from carambola._boards import exhaustive
+from carambola._boards.tables import TABLES
 from tests.report.folders import (
     DAMAGES,
     PART,
@@ -75,14 +76,14 @@ def test_a_stray_file_in_a_table_fails_verification(cli, folder):
 
 def spoil_column(monkeypatch, table, column):
     """Stand in for a faulty kernel, whose parts have sound checksums."""
-    kernel = listing._KERNELS[table]
+    kernel = TABLES[table].kernel
 
     def faulty(boards, position, out, start, stop):
         position = kernel(boards, position, out, start, stop)
         out[column, start:stop] += 1
         return position
 
-    monkeypatch.setitem(listing._KERNELS, table, faulty)
+    monkeypatch.setitem(vars(TABLES[table]), "kernel", faulty)
 
 
 def test_replaying_catches_a_faulty_listing(tmp_path, monkeypatch):

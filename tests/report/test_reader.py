@@ -9,6 +9,7 @@ import carambola
 from carambola import InputError
 from carambola._base import memory
 from carambola._report import reader
+from tests import commands
 from tests.report.folders import ALL_TABLES
 
 
@@ -90,3 +91,12 @@ def test_a_notebook_shows_a_reports_name_as_text(tmp_path):
     assert "<b>" in repr(report)
     assert "&lt;b&gt;" in report._repr_html_()
     assert "<b>" not in report._repr_html_()
+
+
+def test_reading_loads_no_numba(full_report):
+    code = """
+import sys, carambola
+report = carambola.open_report(sys.argv[1])
+print(*map(len, [report.boards(), report.shots(n=7)]), "numba" in sys.modules)
+"""
+    assert commands.python(code, full_report.path).out == "100 1100 False\n"

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from carambola._base.errors import InputError, RuleError
 from carambola._base.rules import INT64_MAX, bounded, in_row
+from carambola_kernels.constants import OUTCOMES
 
 Tabular: TypeAlias = "pd.DataFrame | pa.Table | Mapping[str, Any]"
 Numbers = NDArray[Any]
@@ -103,3 +104,8 @@ def with_columns(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFram
     return frame.assign(
         **{name: pd.Series(values, frame.index, copy=False) for name, values in columns.items()}
     )
+
+
+def outcome_array(codes: object) -> pa.DictionaryArray:
+    """Every array holds all the names, or readers would lose the categories' order."""
+    return pa.DictionaryArray.from_arrays(codes, OUTCOMES)

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from numba.core import event
 from rich.console import Console
 from rich.progress import (
     BarColumn,
@@ -23,22 +22,22 @@ def notice(enabled: bool, message: str) -> None:
         print(message, file=sys.stderr)
 
 
-class _CompileListener(event.Listener):
-    def __init__(self, enabled: bool) -> None:
-        self._unsaid = enabled
-
-    def on_start(self, _: event.Event) -> None:
-        unsaid, self._unsaid = self._unsaid, False
-        notice(unsaid, "Compiling kernels. This takes some seconds, and the result is cached.")
-
-    def on_end(self, _: event.Event) -> None:
-        pass
-
-
 @contextmanager
 def announcing_compiles(enabled: bool) -> Iterator[None]:
     """Say so, once, if a kernel has to be compiled rather than loaded."""
-    with event.install_listener("numba:compile", _CompileListener(enabled)):
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        unsaid = enabled
+
+        def on_start(self, _: event.Event) -> None:
+            unsaid, self.unsaid = self.unsaid, False
+            notice(unsaid, "Compiling kernels. This takes some seconds, and the result is cached.")
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
         yield
 
 

@@ -10,7 +10,7 @@ from carambola._base.threads import threaded_map, worker_count
 from carambola._boards.grid import Grid, Sides
 from carambola._boards.listing import empty_columns, fill
 from carambola._boards.plan import estimate_rows, make_plan
-from carambola._boards.tables import COLUMNS
+from carambola._boards.tables import BOARDS, CARAMBOLAS, TableSpec
 from carambola_kernels.boards import Position
 
 _BOARDS_PER_TASK = 2**14
@@ -30,11 +30,11 @@ def find_carambolas(
     `n` and `m` are each an int or a range. An axis left out runs from 3 to `max_size`.
     """
     grid, workers = Grid.from_arguments(max_size, n, m, cushions), worker_count(workers)
-    _require_room("carambolas", estimate_rows(grid, "carambolas"))  # Before counting every board.
-    parts = make_plan(grid, {"carambolas": _CARAMBOLAS_PER_TASK}, workers).parts["carambolas"]
+    _require_room(CARAMBOLAS, estimate_rows(grid, CARAMBOLAS))  # Before counting every board.
+    parts = make_plan(grid, {CARAMBOLAS: _CARAMBOLAS_PER_TASK}, workers).parts[CARAMBOLAS]
     edges = [0, *accumulate(part.rows for part in parts)]
     tasks = zip((part.position(grid) for part in parts), edges, edges[1:], strict=False)
-    return _filled(grid, "carambolas", edges[-1], tasks, workers)
+    return _filled(grid, CARAMBOLAS, edges[-1], tasks, workers)
 
 
 def summarize_boards(
@@ -51,19 +51,23 @@ def summarize_boards(
         ((start, 0), start, min(start + _BOARDS_PER_TASK, grid.boards))
         for start in range(0, grid.boards, _BOARDS_PER_TASK)
     )
-    return _filled(grid, "boards", grid.boards, tasks, workers)
+    return _filled(grid, BOARDS, grid.boards, tasks, workers)
 
 
-def _require_room(table: str, rows: int) -> None:
+def _require_room(table: TableSpec, rows: int) -> None:
     advice = "narrow n or m, use `sweep` to write them to disk, or `count_carambolas` for a total"
-    require_memory(rows, 8 * len(COLUMNS[table]), advice)
+    require_memory(rows, 8 * len(table.columns), advice)
 
 
 def _filled(
-    grid: Grid, table: str, rows: int, tasks: Iterable[tuple[Position, int, int]], workers: int
+    grid: Grid,
+    table: TableSpec,
+    rows: int,
+    tasks: Iterable[tuple[Position, int, int]],
+    workers: int,
 ) -> pd.DataFrame:
     _require_room(table, rows)
     out = empty_columns(table, rows)
     for _ in threaded_map(lambda task: fill(grid, table, task[0], out, *task[1:]), tasks, workers):
         pass
-    return pd.DataFrame(out.T, columns=list(COLUMNS[table]), copy=False)
+    return pd.DataFrame(out.T, columns=list(table.columns), copy=False)

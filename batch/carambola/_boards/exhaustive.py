@@ -12,10 +12,11 @@ from carambola._base.errors import ReportError
 from carambola._base.progress import progress_bar
 from carambola._base.threads import threaded_map
 from carambola._boards.grid import Grid
-from carambola._boards.plan import Summary, board_at, summaries
+from carambola._boards.plan import board_at, summaries
+from carambola._boards.tables import Summary
+from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.exhaustive import tally_reds
-from carambola_kernels.jit import Column, OutColumns
 
 _SHOTS_PER_TASK = 2**27
 

@@ -10,11 +10,8 @@ from carambola._base.threads import threaded_map
 from carambola._boards.grid import Board, Grid
 from carambola._boards.listing import empty_columns, fill
 from carambola._boards.part import Part
-from carambola._boards.tables import COLUMNS, TOTALS
-from carambola_kernels.jit import Column
-
-Summary = dict[str, Column]
-"""The columns of `boards`, for a run of boards."""
+from carambola._boards.tables import BOARDS, TOTALS, Summary, TableSpec
+from carambola_kernels.arrays import Column
 
 _CHUNK_BOARDS = 2**16
 _SAMPLE_SIDES = 2**7
@@ -22,13 +19,16 @@ _SAMPLE_SIDES = 2**7
 
 class Plan(NamedTuple):
     totals: dict[str, int]
-    parts: dict[str, list[Part]]
+    parts: dict[TableSpec, list[Part]]
+
+    def rows(self) -> dict[TableSpec, int]:
+        return {table: sum(part.rows for part in parts) for table, parts in self.parts.items()}
 
 
 def summarize(grid: Grid, start: int, stop: int) -> Summary:
-    out = empty_columns("boards", stop - start)
-    fill(grid, "boards", (start, 0), out, 0, stop - start)
-    return dict(zip(COLUMNS["boards"], out, strict=True))
+    out = empty_columns(BOARDS, stop - start)
+    fill(grid, BOARDS, (start, 0), out, 0, stop - start)
+    return dict(zip(BOARDS.columns, out, strict=True))
 
 
 def summaries(grid: Grid, workers: int) -> Iterator[Summary]:
@@ -40,19 +40,13 @@ def summaries(grid: Grid, workers: int) -> Iterator[Summary]:
     )
 
 
-def rows_per_board(summary: Summary, table: str) -> Column:
-    if table == "boards":
-        return np.ones_like(summary["n"])
-    return summary["carambola" if table == "carambolas" else "shots"]
-
-
 def board_at(summary: Summary, index: int) -> Board:
     return int(summary["n"][index]), int(summary["m"][index])
 
 
 def make_plan(
     grid: Grid,
-    part_rows: Mapping[str, int],
+    part_rows: Mapping[TableSpec, int],
     workers: int,
     advance: Callable[[int], None] = lambda boards: None,
 ) -> Plan:
@@ -65,7 +59,7 @@ def make_plan(
         for name in TOTALS:
             plan.totals[name] += int(summary[name].sum())
         for table, parts in plan.parts.items():
-            _extend(parts, part_rows[table], summary, rows_per_board(summary, table))
+            _extend(parts, part_rows[table], summary, table.rows_per_board(summary))
         advance(len(summary["n"]))
     return Plan(plan.totals, {table: parts or [Part()] for table, parts in plan.parts.items()})
 
@@ -91,7 +85,7 @@ def sample_summary(grid: Grid) -> Summary:
     return summarize(sample, 0, sample.boards)
 
 
-def estimate_rows(grid: Grid, table: str) -> int:
+def estimate_rows(grid: Grid, table: TableSpec) -> int:
     """The table's rows, from a sample: at once for any grid, and exactly for a small one."""
-    rows = rows_per_board(sample_summary(grid), table)
+    rows = table.rows_per_board(sample_summary(grid))
     return int(rows.sum()) * grid.boards // max(len(rows), 1)

@@ -1,30 +1,101 @@
-"""The three tables' columns and types."""
+"""One record for each table. It holds all that differs between them."""
 
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
 import pyarrow as pa
 
+from carambola._base.frames import outcome_array
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
+from carambola._boards import replay
+from carambola._boards.grid import Grid
+from carambola_kernels.arrays import Column, OutColumns
+from carambola_kernels.boards import Boards, Position, list_boards, list_carambolas, list_shots
 from carambola_kernels.constants import OUTCOMES
+from carambola_kernels.shots import play
 
-COLUMNS = {
-    "boards": ("n", "m", "shots", *OUTCOMES, "cushions_to_corner", "steps_to_corner"),
-    "carambolas": (*SHOT_COLUMNS, "steps"),
-    "shots": (*SHOT_COLUMNS, *ENDING_COLUMNS),
-}
+Summary = dict[str, Column]
+"""The columns of `boards`, for some consecutive boards."""
 
 TOTALS = ("shots", *OUTCOMES)
 """The columns of `boards` that add up."""
 
-_OUTCOME = pa.dictionary(pa.int8(), pa.string())
-
-SCHEMAS = {
-    table: pa.schema(
-        pa.field(name, _OUTCOME if name == "outcome" else pa.int64(), nullable=False)
-        for name in names
-    )
-    for table, names in COLUMNS.items()
-}
+_LONG_LEG = 2000
 
 
-def outcome_array(codes: object) -> pa.DictionaryArray:
-    """Every array holds all the names, or readers would lose the categories' order."""
-    return pa.DictionaryArray.from_arrays(codes, OUTCOMES)
+@dataclass(frozen=True, eq=False)
+class TableSpec:
+    name: str
+    columns: tuple[str, ...]
+    kernel: Callable[[Boards, Position, OutColumns, int, int], Position]
+    rows_per_board: Callable[[Summary], Column]
+    total_rows: Callable[[Grid, Mapping[str, int]], int | None]
+    """From the grid and the outcomes' totals, if they tell."""
+    deltas: Callable[[Grid], Sequence[str]]
+    """The columns that Parquet stores as differences; docs/performance.md gives the reasons."""
+    statistics: tuple[str, ...] = ("n", "m")
+    finish: Callable[[OutColumns, int], list[Any]] = lambda listed, cushions: list(listed)
+    """From what the kernel listed to the table's arrays."""
+    replays: Callable[[Sequence[Column], int], bool] = lambda stored, cushions: True
+    """Whether the per-shot kernel agrees with these rows."""
+    replayed_per_row: int = 0
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        outcome = pa.dictionary(pa.int8(), pa.string())
+        return pa.schema(
+            pa.field(name, outcome if name == "outcome" else pa.int64(), nullable=False)
+            for name in self.columns
+        )
+
+    def __reduce__(self) -> str:
+        """A worker in another process is sent the name of the constant below."""
+        return self.name.upper()
+
+
+def _played(listed: OutColumns, cushions: int) -> list[Any]:
+    n, m, white_x, white_y, red_x, red_y, _, met, steps, end_x, end_y = listed
+    shots, outcome = (n, m, white_x, white_y, red_x, red_y), np.empty(len(n), np.int8)
+    play(shots, cushions, (outcome, met, steps, end_x, end_y))
+    return [*shots, outcome_array(outcome), met, steps, end_x, end_y]
+
+
+def _long_legs(grid: Grid) -> bool:
+    """Plain values are quickest while a page holds many boards, whose legs repeat each other."""
+    return min(grid.n.stop, grid.m.stop) > _LONG_LEG
+
+
+BOARDS: TableSpec = TableSpec(
+    "boards",
+    ("n", "m", *TOTALS, "cushions_to_corner", "steps_to_corner"),
+    list_boards,
+    rows_per_board=lambda summary: np.ones_like(summary["n"]),
+    total_rows=lambda grid, totals: grid.boards,
+    deltas=lambda grid: BOARDS.columns,
+)
+CARAMBOLAS = TableSpec(
+    "carambolas",
+    (*SHOT_COLUMNS, "steps"),
+    list_carambolas,
+    rows_per_board=lambda summary: summary["carambola"],
+    total_rows=lambda grid, totals: totals.get("carambola"),
+    deltas=lambda grid: ("red_x", "red_y", "steps") if _long_legs(grid) else (),
+    statistics=("n",),
+    replays=replay.carambolas,
+    replayed_per_row=1,
+)
+SHOTS = TableSpec(
+    "shots",
+    (*SHOT_COLUMNS, *ENDING_COLUMNS),
+    list_shots,
+    rows_per_board=lambda summary: summary["shots"],
+    total_rows=lambda grid, totals: grid.shots,
+    deltas=lambda grid: (*SHOT_COLUMNS, *ENDING_COLUMNS[1:]),
+    finish=_played,
+    replayed_per_row=1,  # Listing them afresh plays them.
+)
+
+TABLES = {table.name: table for table in (BOARDS, CARAMBOLAS, SHOTS)}

@@ -12,11 +12,10 @@ import pyarrow as pa
 
 from carambola._balls.many import ball_columns, check_ball_names, move_columns
 from carambola._base.errors import InputError, RuleError
-from carambola._base.frames import Numbers, check_names
+from carambola._base.frames import Numbers, check_names, outcome_array
 from carambola._base.rules import SHOT_COLUMNS, bounded, checked_cushions
 from carambola._base.streams import STANDARD_STREAM, opened_text
 from carambola._base.threads import threaded_map, worker_count
-from carambola._boards.tables import outcome_array
 from carambola._files.block import Block, LazyBlock
 from carambola._files.delimited import read_delimited
 from carambola._files.numbers import read_numbers

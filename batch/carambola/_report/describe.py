@@ -34,7 +34,7 @@ def facts(folder: Path, manifest: Manifest) -> dict[str, Any]:
     counts = ("rows", "parts", "finished_rows", "finished_parts", "bytes")
     tables = {table: dict.fromkeys(counts, 0) for table in manifest.parts}
     for entry in manifest.entries():
-        table = tables[entry.table]
+        table = tables[entry.table.name]
         table["rows"] += entry.part.rows
         table["parts"] += 1
         if (size := _finished_bytes(folder, entry)) is not None:

@@ -11,7 +11,7 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from carambola._base.errors import InputError, ReportError
-from carambola._boards.tables import COLUMNS
+from carambola._boards.tables import TABLES
 from carambola._report.manifest import MANIFEST, UnreadableManifestError, read_manifest
 
 _LOCK = ".carambola.lock"
@@ -42,14 +42,14 @@ def require_ours(folder: Path) -> None:
             raise InputError(
                 f"{folder} is not empty and is not a report; choose a new or empty folder"
             ) from None
-    for name in (_LOCK, *COLUMNS):
+    for name in (_LOCK, *TABLES):
         if (folder / name).is_symlink():
             raise InputError(f"{folder / name} is a link, and a sweep stays inside its report")
 
 
 def stored_parts(folder: Path) -> list[Path]:
     """Every file that is named like a part, whatever the manifest says."""
-    paths = (path for table in COLUMNS for path in (folder / table).glob("*"))
+    paths = (path for table in TABLES for path in (folder / table).glob("*"))
     return [path for path in paths if _PART.fullmatch(path.name)]
 
 
@@ -60,7 +60,7 @@ def has_contents(folder: Path) -> bool:
 def remove_parts(folder: Path) -> None:
     for path in stored_parts(folder):
         path.unlink()
-    for table in (folder / name for name in COLUMNS):
+    for table in (folder / name for name in TABLES):
         if table.is_dir() and not any(table.iterdir()):
             table.rmdir()
 

@@ -9,7 +9,7 @@ import json
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
@@ -17,7 +17,7 @@ from carambola._base.atomic import published
 from carambola._base.errors import InputError, ReportError
 from carambola._boards.grid import Grid, format_sides
 from carambola._boards.part import Part
-from carambola._boards.tables import TOTALS
+from carambola._boards.tables import TABLES, TOTALS, TableSpec
 from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
 
 FORMAT = "carambola-report"
@@ -25,7 +25,6 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 DEFAULT_TABLES = ("boards", "carambolas")
 
-TableName = Literal["boards", "carambolas", "shots"]
 _Side = Annotated[int, msgspec.Meta(ge=1, le=MAX_SWEEP_SIDE + 1)]
 
 
@@ -45,10 +44,10 @@ class Parameters(msgspec.Struct):
     n: Axis
     m: Axis
     cushions: Annotated[int, msgspec.Meta(ge=0, le=MAX_SWEEP_CUSHIONS)]
-    tables: tuple[TableName, ...]
+    tables: tuple[str, ...]
 
     @classmethod
-    def of(cls, grid: Grid, tables: tuple[TableName, ...]) -> "Parameters":
+    def of(cls, grid: Grid, tables: tuple[str, ...]) -> "Parameters":
         n, m = (Axis(sides.start, sides.stop, sides.step) for sides in (grid.n, grid.m))
         return cls(n, m, grid.cushions, tables)
 
@@ -56,6 +55,10 @@ class Parameters(msgspec.Struct):
     def grid(self) -> Grid:
         n, m = (range(axis.start, axis.stop, axis.step) for axis in (self.n, self.m))
         return Grid(n, m, self.cushions)
+
+    @property
+    def specs(self) -> list[TableSpec]:
+        return [TABLES[name] for name in self.tables]
 
     def options(self) -> dict[str, str]:
         """As the command line spells them."""
@@ -75,13 +78,13 @@ class Parameters(msgspec.Struct):
 class Entry(NamedTuple):
     """A part, and where it belongs in the report."""
 
-    table: TableName
+    table: TableSpec
     number: int
     part: Part
 
     @property
     def name(self) -> str:
-        return f"{self.table}/part-{self.number:06d}.parquet"
+        return f"{self.table.name}/part-{self.number:06d}.parquet"
 
 
 class Manifest(msgspec.Struct, kw_only=True):
@@ -93,21 +96,22 @@ class Manifest(msgspec.Struct, kw_only=True):
     created: str
     libraries: dict[str, str]
     totals: dict[str, int]
-    parts: dict[TableName, list[Part]]
+    parts: dict[str, list[Part]]
 
     def __post_init__(self) -> None:
         if set(self.totals) != set(TOTALS):
             raise ValueError("it lacks a total")
-        grid, carambolas = self.parameters.grid, self.totals["carambola"]
-        rows = {"boards": grid.boards, "carambolas": carambolas, "shots": grid.shots}
-        listed = {table: sum(part.rows for part in parts) for table, parts in self.parts.items()}
-        if listed != {table: rows[table] for table in self.parameters.tables}:
-            raise ValueError("its parts do not add up to its tables")
+        if not set(self.parts) == set(self.parameters.tables) <= set(TABLES):
+            raise ValueError("its tables are not the ones that a sweep writes")
+        for table, parts in self.parts.items():
+            rows = TABLES[table].total_rows(self.parameters.grid, self.totals)
+            if rows not in (None, sum(part.rows for part in parts)):
+                raise ValueError("its parts do not add up to its tables")
 
     def entries(self) -> Iterator[Entry]:
         for table, parts in self.parts.items():
             for number, part in enumerate(parts):
-                yield Entry(table, number, part)
+                yield Entry(TABLES[table], number, part)
 
 
 def _checksum(fields: dict[str, Any]) -> str:

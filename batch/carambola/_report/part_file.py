@@ -13,13 +13,12 @@ import pyarrow.parquet as pq
 
 from carambola._boards.grid import Board, Grid
 from carambola._boards.part import Part
-from carambola._boards.tables import COLUMNS, SCHEMAS
+from carambola._boards.tables import TableSpec
 
 GROUP_ROWS = 2**17
 """Small enough for a row group to stay in the processor's cache from kernel to compressor."""
 
 _PAGE_ROWS = 2**16
-_LONG_LEG = 2000
 _SPANS, _SPANS_CRC = b"carambola.spans", b"carambola.spans_crc32"
 
 
@@ -27,30 +26,27 @@ class DamageError(Exception):
     """What is wrong with a part. The caller adds which part it is, and how to mend it."""
 
 
-def writer_options(grid: Grid, table: str) -> dict[str, Any]:
+def writer_options(grid: Grid, table: TableSpec) -> dict[str, Any]:
     """pyarrow's settings for this table; docs/performance.md gives the reasons."""
-    deltas = [name for name in COLUMNS[table] if name != "outcome"]
-    if table == "carambolas":
-        # Plain values are quickest while a page holds many boards, whose legs repeat each other.
-        long_legs = min(grid.n.stop, grid.m.stop) > _LONG_LEG
-        deltas = ["red_x", "red_y", "steps"] if long_legs else []
     return {
         "use_dictionary": ["outcome"],
-        "column_encoding": dict.fromkeys(deltas, "DELTA_BINARY_PACKED"),
+        "column_encoding": dict.fromkeys(table.deltas(grid), "DELTA_BINARY_PACKED"),
         "compression": "zstd",
         "compression_level": -5,
         "data_page_version": "2.0",
         "max_rows_per_page": _PAGE_ROWS,
         "write_batch_size": _PAGE_ROWS,
-        "write_statistics": ["n"] if table == "carambolas" else ["n", "m"],
+        "write_statistics": list(table.statistics),
         "write_page_checksum": True,
     }
 
 
-def encode(sink: pa.NativeFile, grid: Grid, table: str, groups: Iterable[pa.RecordBatch]) -> None:
+def encode(
+    sink: pa.NativeFile, grid: Grid, table: TableSpec, groups: Iterable[pa.RecordBatch]
+) -> None:
     """Write one row group a batch, and note in the footer the first and last board of each."""
     spans = []
-    with pq.ParquetWriter(sink, SCHEMAS[table], **writer_options(grid, table)) as writer:
+    with pq.ParquetWriter(sink, table.schema, **writer_options(grid, table)) as writer:
         for group in groups:
             writer.write_batch(group)
             spans.append([[group["n"][row].as_py(), group["m"][row].as_py()] for row in (0, -1)])
@@ -64,7 +60,7 @@ def size_and_digest(path: Path) -> tuple[int, str]:
 
 
 @contextmanager
-def opened(path: Path, table: str, part: Part) -> Iterator[pq.ParquetFile]:
+def opened(path: Path, table: TableSpec, part: Part) -> Iterator[pq.ParquetFile]:
     """Open a part with page checksums on. Any failure to read it is a `DamageError`."""
     if not path.exists():
         raise DamageError("it is missing")
@@ -75,7 +71,7 @@ def opened(path: Path, table: str, part: Part) -> Iterator[pq.ParquetFile]:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             if (rows := sum(group.num_rows for group in groups)) != part.rows:
                 raise DamageError(f"it has {rows:,} rows, not {part.rows:,}")
-            if not file.schema_arrow.equals(SCHEMAS[table]):
+            if not file.schema_arrow.equals(table.schema):
                 raise DamageError("it has the wrong columns")
             yield file
     except (OSError, ValueError, pa.ArrowException) as error:

@@ -4,7 +4,7 @@ import html
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -14,15 +14,14 @@ from carambola._base.memory import available_memory, require_memory
 from carambola._base.rules import chosen
 from carambola._base.threads import worker_count
 from carambola._boards.grid import Grid, Sides
-from carambola._boards.tables import COLUMNS, SCHEMAS
+from carambola._boards.plan import estimate_rows
+from carambola._boards.tables import TABLES
 from carambola._report import describe
 from carambola._report.folder import local_folder
 from carambola._report.manifest import Entry, Manifest, read_manifest
 from carambola._report.part_file import DamageError, group_spans, opened, read_groups
+from carambola._report.verify import Verified, verify
 from carambola_kernels.constants import OUTCOMES
-
-if TYPE_CHECKING:
-    from carambola._report.verify import Verified
 
 Columns = Iterable[str] | None
 
@@ -80,13 +79,11 @@ class Report:
 
     def verify(
         self, *, exhaustive: bool = False, workers: int | None = None, progress: bool = False
-    ) -> "Verified":
+    ) -> Verified:
         """Check every part and replay every carambola, or raise `ReportError` naming the damage.
 
         `exhaustive` also tests every red of every board, and compares the counts with `boards`.
         """
-        from carambola._report.verify import verify  # Reading alone needs no Numba.
-
         manifest = read_manifest(self.path)
         return verify(self.path, manifest, exhaustive, worker_count(workers), progress)
 
@@ -105,13 +102,13 @@ class Report:
                 f"{self._name} has no {table!r} table, only {' and '.join(parameters.tables)}; "
                 "a sweep chooses them with `tables`"
             )
-        known = COLUMNS[table]
+        known = TABLES[table].columns
         names = chosen("columns", known if columns is None else columns, known)
         wanted = parameters.grid.narrowed(n, m)
         entries = [
             entry
             for entry in self._manifest.entries()
-            if entry.table == table and wanted.meets(entry.part.first, entry.part.last)
+            if entry.table.name == table and wanted.meets(entry.part.first, entry.part.last)
             if not self._partial or (self.path / entry.name).exists()
         ]
         return wanted, entries, names
@@ -120,13 +117,11 @@ class Report:
         wanted, entries, names = self._select(table, n, m, columns)
         rows = sum(entry.part.rows for entry in entries)
         bytes_per_row = 2 * 8 * len(names)  # For a moment, both Arrow and pandas hold them.
-        if rows * bytes_per_row > available_memory():
-            from carambola._boards.plan import estimate_rows  # Loads Numba, so only when in doubt.
-
+        if rows * bytes_per_row > available_memory():  # An estimate loads Numba.
             advice = f"narrow it with n=, m= or columns=, or iterate over batches({table!r})"
-            require_memory(min(rows, estimate_rows(wanted, table)), bytes_per_row, advice)
+            require_memory(min(rows, estimate_rows(wanted, TABLES[table])), bytes_per_row, advice)
         pieces = list(self._pieces(wanted, entries, names))
-        empty = SCHEMAS[table].empty_table().select(names)
+        empty = TABLES[table].schema.empty_table().select(names)
         return _to_frame(pa.concat_tables(pieces) if pieces else empty)
 
     def _pieces(self, wanted: Grid, entries: list[Entry], names: list[str]) -> Iterator[pa.Table]:

@@ -16,11 +16,10 @@ from carambola._boards.plan import (
     board_at,
     estimate_rows,
     make_plan,
-    rows_per_board,
     sample_summary,
     summarize,
 )
-from carambola._boards.tables import COLUMNS
+from carambola._boards.tables import TableSpec
 from carambola._report.manifest import Parameters
 from carambola._report.part_file import GROUP_ROWS, encode
 
@@ -30,22 +29,22 @@ _TRIALS, _TRIAL_BOARDS = 4, 4096
 _EXACT_PREVIEW_BOARDS = 10**7
 
 
-def part_rows(grid: Grid, table: str) -> int:
+def part_rows(grid: Grid, table: TableSpec) -> int:
     """Parts grow with the table, so that even a large one has only about a thousand."""
     groups = math.ceil(estimate_rows(grid, table) / _TARGET_PARTS / GROUP_ROWS)
     return min(max(groups * GROUP_ROWS, MIN_PART_ROWS), MAX_PART_ROWS)
 
 
-def bytes_per_row(grid: Grid, table: str) -> float:
+def bytes_per_row(grid: Grid, table: TableSpec) -> float:
     """Found by encoding a few row groups, since it varies tenfold with the boards' shape."""
     summary = sample_summary(grid)
-    ends = np.cumsum(rows_per_board(summary, table))
+    ends = np.cumsum(table.rows_per_board(summary))
     if not ends.any():
         return 0.0
     rates = []
     for index in ends.searchsorted((np.arange(_TRIALS) + 0.5) / _TRIALS * ends[-1]):
         near = grid.following(board_at(summary, index), _TRIAL_BOARDS)
-        rows = int(rows_per_board(summarize(near, 0, near.boards), table).sum())
+        rows = int(table.rows_per_board(summarize(near, 0, near.boards)).sum())
         rows = min(rows, GROUP_ROWS)
         with pa.MockOutputStream() as sink:
             encode(sink, grid, table, batches(near, table, (0, 0), rows, GROUP_ROWS))
@@ -53,12 +52,12 @@ def bytes_per_row(grid: Grid, table: str) -> float:
     return float(np.mean(rates))
 
 
-def estimate_bytes(grid: Grid, rows: dict[str, int]) -> int:
+def estimate_bytes(grid: Grid, rows: dict[TableSpec, int]) -> int:
     return round(sum(count * bytes_per_row(grid, table) for table, count in rows.items() if count))
 
 
-def estimated_rows(parameters: Parameters) -> dict[str, int]:
-    return {table: estimate_rows(parameters.grid, table) for table in parameters.tables}
+def estimated_rows(parameters: Parameters) -> dict[TableSpec, int]:
+    return {table: estimate_rows(parameters.grid, table) for table in parameters.specs}
 
 
 def free_bytes(folder: Path) -> int:
@@ -66,10 +65,10 @@ def free_bytes(folder: Path) -> int:
     return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
 
 
-def require_disk(folder: Path, grid: Grid, rows: dict[str, int], reclaimed: int = 0) -> None:
+def require_disk(folder: Path, grid: Grid, rows: dict[TableSpec, int], reclaimed: int = 0) -> None:
     free = free_bytes(folder) + reclaimed
     # The trial encoding is skipped where the rows would fit even without compression.
-    uncompressed = sum(8 * len(COLUMNS[table]) * count for table, count in rows.items())
+    uncompressed = sum(8 * len(table.columns) * count for table, count in rows.items())
     if uncompressed > free and (needed := estimate_bytes(grid, rows)) > free:
         raise InputError(
             f"about {sum(rows.values()):,} rows need {decimal(needed)}, and the disk of {folder} "
@@ -80,18 +79,19 @@ def require_disk(folder: Path, grid: Grid, rows: dict[str, int], reclaimed: int 
 
 def describe(parameters: Parameters, folder: Path, workers: int) -> dict[str, str]:
     """What a dry run shows. Rows are counted where that is quick, and otherwise sampled."""
-    grid, rows = parameters.grid, estimated_rows(parameters)
-    exact = grid.boards <= _EXACT_PREVIEW_BOARDS
-    if exact and "carambolas" in rows:
-        rows["carambolas"] = make_plan(grid, {}, workers).totals["carambola"]
-    if "shots" in rows:
-        rows["shots"] = grid.shots
+    grid = parameters.grid
+    by_formula = {table: table.total_rows(grid, {}) for table in parameters.specs}
+    exact = {table: rows for table, rows in by_formula.items() if rows is not None}
+    uncounted = {table: MAX_PART_ROWS for table in parameters.specs if table not in exact}
+    if uncounted and grid.boards <= _EXACT_PREVIEW_BOARDS:
+        exact |= make_plan(grid, uncounted, workers).rows()
+    rows = estimated_rows(parameters) | exact
 
     lines = {"boards": f"{grid.boards:,}", "shots": f"{grid.shots:,}"}
     for table, count in rows.items():
         parts = max(math.ceil(count / part_rows(grid, table)), 1)
-        about = "about " if table == "carambolas" and not exact else ""
-        lines[f"table {table}"] = f"{about}{plural(count, 'row')} in {plural(parts, 'part')}"
+        about = "" if table in exact else "about "
+        lines[f"table {table.name}"] = f"{about}{plural(count, 'row')} in {plural(parts, 'part')}"
     needed, free = estimate_bytes(grid, rows), free_bytes(folder)
     lines["size"] = f"about {decimal(needed)} ({needed:,} bytes)"
     lines["free space"] = decimal(free) + (", which is not enough" if needed > free else "")

@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import get_args
 
 import carambola
 from carambola._base.errors import InputError, ReportError
@@ -26,6 +25,7 @@ from carambola._base.threads import (
 )
 from carambola._boards.grid import Grid, Sides
 from carambola._boards.plan import make_plan
+from carambola._boards.tables import TABLES, TableSpec
 from carambola._report import size
 from carambola._report.folder import (
     has_contents,
@@ -40,7 +40,6 @@ from carambola._report.manifest import (
     Entry,
     Manifest,
     Parameters,
-    TableName,
     UnreadableManifestError,
     read_manifest,
     write_manifest,
@@ -121,10 +120,9 @@ def preview(
 def _checked_parameters(
     max_size: int | None, n: Sides, m: Sides, cushions: int, tables: Iterable[str]
 ) -> Parameters:
-    known: tuple[TableName, ...] = get_args(TableName)
-    wanted = chosen("tables", tables, known)
+    wanted = chosen("tables", tables, list(TABLES))
     grid = Grid.from_arguments(max_size, n, m, cushions)
-    return Parameters.of(grid, tuple(table for table in known if table in wanted))
+    return Parameters.of(grid, tuple(table for table in TABLES if table in wanted))
 
 
 def _same_sweep(folder: Path, parameters: Parameters) -> Manifest:
@@ -150,7 +148,7 @@ def _missing_parts(run: Run, manifest: Manifest, threads: int, progress: bool) -
     """The parts that are absent or damaged. The others have their digests recorded."""
     folder, entries = run.staging.parent, list(manifest.entries())
     missing: list[Entry] = []
-    rows: Counter[str] = Counter()
+    rows: Counter[TableSpec] = Counter()
     confirmations = threaded_map(partial(confirm_part, run), entries, threads)
     with progress_bar(progress, "Checking", len(entries), "parts") as advance:
         for entry, file in zip(entries, confirmations, strict=True):
@@ -174,7 +172,7 @@ def _start_afresh(folder: Path, parameters: Parameters, threads: int, progress: 
     grid = parameters.grid
     reclaimed = sum(path.lstat().st_size for path in stored_parts(folder))
     size.require_disk(folder, grid, size.estimated_rows(parameters), reclaimed)
-    part_rows: dict[str, int] = {table: size.part_rows(grid, table) for table in parameters.tables}
+    part_rows = {table: size.part_rows(grid, table) for table in parameters.specs}
     with progress_bar(progress, "Planning", grid.boards, "boards") as advance:
         plan = make_plan(grid, part_rows, threads, advance)
     remove_parts(folder)
@@ -185,7 +183,7 @@ def _start_afresh(folder: Path, parameters: Parameters, threads: int, progress: 
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         libraries={"python": platform.python_version(), **libraries},
         totals=plan.totals,
-        parts={table: plan.parts[table] for table in parameters.tables},
+        parts={table.name: parts for table, parts in plan.parts.items()},
     )
 
 

@@ -5,20 +5,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
 from carambola._base.errors import ReportError
 from carambola._base.progress import announcing_compiles, progress_bar
-from carambola._base.rules import SHOT_COLUMNS
 from carambola._base.threads import threaded_map
 from carambola._boards.exhaustive import recount
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
 from carambola._report.manifest import Entry, Manifest
 from carambola._report.part_file import DamageError, opened, read_groups, size_and_digest
-from carambola_kernels.constants import CARAMBOLA
-from carambola_kernels.shots import empty_endings, play
 
 _MOST_FAULTS_SHOWN = 20
 
@@ -50,7 +46,7 @@ def verify(
         if faults:
             raise ReportError(_describe(faults, folder, manifest))
         reds_tested = recount(grid, workers, progress) if exhaustive else 0
-    replayed = sum(entry.part.rows for entry in entries if entry.table != "boards")
+    replayed = sum(entry.part.rows * entry.table.replayed_per_row for entry in entries)
     return Verified(len(entries), rows, replayed, reds_tested)
 
 
@@ -66,24 +62,17 @@ def _fault(folder: Path, grid: Grid, entry: Entry) -> str | None:
 
 
 def _check_rows(folder: Path, grid: Grid, entry: Entry) -> None:
-    """Replay stored carambolas, then list the rows again to show that none is lost or repeated."""
+    """Replay stored rows, then list the rows again to show that none is lost or repeated."""
     table, _, part = entry
     with opened(folder / entry.name, table, part) as file:
         group_rows = file.metadata.row_group(0).num_rows if part.rows else 1
         listed = batches(grid, table, part.position(grid), part.rows, group_rows)
         for group, expected in enumerate(listed):
             stored = read_groups(file, [group])
-            if table == "carambolas" and not _all_score(stored, grid.cushions):
+            if not table.replays([column.to_numpy() for column in stored.columns], grid.cushions):
                 raise DamageError("it holds a shot that does not score as stored")
             if not stored.equals(pa.table(expected)):
                 raise DamageError("its rows are not the ones that belong there")
-
-
-def _all_score(carambolas: pa.Table, cushions: int) -> bool:
-    n, m, white_x, white_y, red_x, red_y = (carambolas[name].to_numpy() for name in SHOT_COLUMNS)
-    outcome, _, steps, _, _ = endings = empty_endings(len(n))
-    play((n, m, white_x, white_y, red_x, red_y), cushions, endings)
-    return bool((outcome == CARAMBOLA).all()) and np.array_equal(steps, carambolas["steps"])
 
 
 def _strays(folder: Path, manifest: Manifest) -> Iterator[str]:

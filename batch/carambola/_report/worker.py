@@ -54,7 +54,7 @@ def confirm_part(run: Run, entry: Entry) -> tuple[int, str] | None:
         return None
     expected = entry.part.sha256
     if expected is None:
-        copy = run.staging / f"{entry.table}-{entry.number}"
+        copy = run.staging / f"{entry.table.name}-{entry.number}"
         _, expected = _write(run, entry, copy)
         copy.unlink()
     file = size_and_digest(path)

@@ -1,0 +1,21 @@
+"""The arrays that kernels take. Each annotation also tells `jit` what to compile for."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Layout(NamedTuple):
+    """Of a C-contiguous array."""
+
+    dtype: str
+    dimensions: int
+    readonly: bool = False
+
+
+# A writable array converts to a read-only one, so columns from any source share one compilation.
+Column = Annotated[NDArray[np.int64], Layout("int64", 1, readonly=True)]
+OutColumn = Annotated[NDArray[np.int64], Layout("int64", 1)]
+OutCodes = Annotated[NDArray[np.int8], Layout("int8", 1)]
+OutColumns = Annotated[NDArray[np.int64], Layout("int64", 2)]
