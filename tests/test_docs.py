@@ -19,6 +19,16 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
+def public_names():
+    """Every public object, by the name that the reference gives it."""
+    found = {name: getattr(carambola, name) for name in carambola.__all__}
+    for module in ("judge", "plot"):
+        owner = found.pop(module)
+        found |= {f"{module}.{name}": getattr(owner, name) for name in owner.__all__}
+    methods = vars(carambola.Report).items()
+    return found | {f"Report.{name}": method for name, method in methods if name[0] != "_"}
+
+
 def shell(command):
     done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     output = re.sub(r"Compiling kernels.*\n", "", done.stdout.decode())
@@ -57,13 +67,26 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_reference_covers_every_name_command_and_option():
-    commands = typer.main.get_command(app).commands
-    options = [
-        max(parameter.opts, key=len)
-        for command in commands.values()
-        for parameter in command.params
-        if parameter.opts[0].startswith("-")
-    ]
+def documented(heading):
+    """What each row of the reference's tables under this heading starts with, as whole words."""
     text = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
-    assert [name for name in [*carambola.__all__, *commands, *options] if name not in text] == []
+    section = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    first_cells = re.findall(r"^\| (.*?) \|", section, re.M)
+    return {name for cell in first_cells for name in re.findall(r"`([\w.-]+)", cell)}
+
+
+def test_the_reference_has_a_row_for_every_name_and_for_no_other():
+    assert documented("Python") == set(public_names())
+
+
+def test_the_reference_has_a_row_for_every_command_and_option_and_for_no_other():
+    commands = typer.main.get_command(app).commands
+    parameters = (parameter for command in commands.values() for parameter in command.params)
+    options = {name for parameter in parameters for name in parameter.opts if name[0] == "-"}
+    assert documented("Commands") == {*commands, *options}
+
+
+def test_the_architecture_names_every_folder():
+    text = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    packages = ROOT.glob("batch/carambola/*/__init__.py")
+    assert set(re.findall(r"^\| `(_\w+)/`", text, re.M)) == {path.parent.name for path in packages}

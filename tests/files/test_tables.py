@@ -131,3 +131,16 @@ def test_memory_does_not_grow_with_the_rows(tmp_path):
 
     block = pa.table(oracle.frame(oracle.all_shots(20)))
     assert peak(10) * 1.4 > peak(100)
+
+
+def test_a_bad_parquet_row_past_the_first_block_is_named_by_its_own_number(cli, tmp_path):
+    shots = SHOTS[:1].reindex(range(300_000), method="ffill")
+    shots.loc[290_000, "red_x"] = 0
+    shots.to_parquet(tmp_path / "in.parquet")
+    result = cli("simulate", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
+    assert "row 290000, red_x = 0" in result.err
+
+
+@pytest.mark.parametrize("note", ["a;=1+1", "a\t=1+1"])
+def test_text_with_another_separator_is_quoted_so_that_it_starts_no_cell(simulate, note):
+    assert f'"{note}"' in simulate(noted([note])).out

@@ -106,3 +106,9 @@ def test_commands_save_pictures(cli, tmp_path, name, signature):
         (tmp_path / name).unlink()
     assert cli(*shot, "-o", tmp_path / "a.doc").code == 2
     assert cli(*shot, "-o", tmp_path / "nowhere" / name).code == 2
+
+
+@pytest.mark.parametrize("unfolded", [False, True])
+def test_the_command_draws_the_view_that_is_asked_for(cli, tmp_path, unfolded):
+    cli("show", 4, 6, 0, 0, 1, 3, "-o", tmp_path / "a.svg", *["--unfolded"] * unfolded)
+    assert ("Unfolded: carambola" in (tmp_path / "a.svg").read_text()) == unfolded

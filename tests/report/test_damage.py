@@ -11,6 +11,7 @@ from carambola._boards.tables import TABLES
 from tests.report.folders import (
     DAMAGES,
     PART,
+    copy_a_neighbour,
     digests,
     edit_manifest,
     flip_a_value,
@@ -103,3 +104,28 @@ def test_only_testing_every_red_catches_a_faulty_formula(tmp_path, monkeypatch):
 def test_a_large_board_is_tested_in_bands(folder, monkeypatch):
     monkeypatch.setattr(exhaustive, "_SHOTS_PER_TASK", 300)
     assert carambola.open_report(folder).verify(exhaustive=True).reds_tested == 116_964
+
+
+def test_verify_finds_sound_carambolas_in_the_wrong_place(folder):
+    """Every row scores and no digest is on record, so only listing them again can tell."""
+    copy_a_neighbour(folder / PART)
+    edit_manifest(folder, forget_digests)
+    with pytest.raises(ReportError, match=f"{PART}: its rows are not the ones that belong there"):
+        carambola.open_report(folder, partial=True).verify()
+
+
+def test_an_unfinished_manifest_neither_opens_nor_verifies_though_every_part_is_there(folder):
+    edit_manifest(folder, lambda fields: fields.update(complete=False))
+    with pytest.raises(ReportError, match="incomplete: the sweep has not finished"):
+        carambola.open_report(folder)
+    report = carambola.open_report(folder, partial=True)
+    assert report.info()["complete"] is False
+    with pytest.raises(ReportError, match="the sweep has not finished"):
+        report.verify()
+
+
+def test_a_damaged_index_of_row_groups_hides_no_rows(folder):
+    data = (folder / PART).read_bytes()
+    (folder / PART).write_bytes(data.replace(b"[[[1", b"[[[9"))
+    with pytest.raises(ReportError, match="index of row groups fails its checksum"):
+        carambola.open_report(folder).carambolas()

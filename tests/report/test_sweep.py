@@ -6,7 +6,7 @@ import re
 import pytest
 
 import carambola
-from carambola._report import size
+from carambola._report import size, sweep, worker
 from tests.report.folders import PART, digests, edit_manifest, identities
 
 
@@ -155,3 +155,23 @@ def test_parts_without_a_manifest_are_not_replaced_unasked(cli, folder):
     result = cli("sweep", 10, "-o", folder)
     assert (result.code, "lost its manifest" in result.err) == (1, True)
     assert (folder / PART).exists()
+
+
+def test_a_sweep_that_stops_has_recorded_the_parts_before_it(tmp_path, small_parts, monkeypatch):
+    def fail_on_the_third(run, entry):
+        if entry.number == 2:
+            raise OSError("no space")
+        return worker.write_part(run, entry)
+
+    monkeypatch.setattr(sweep, "_CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(sweep, "write_part", fail_on_the_third)
+    with pytest.raises(OSError, match="no space"):
+        carambola.sweep(tmp_path, 20, tables="carambolas", workers=1)
+    parts = json.loads((tmp_path / "manifest.json").read_text())["parts"]["carambolas"]
+    written = sorted(digests(tmp_path).items())
+    assert [part["sha256"] for part in parts] == [written[0][1], written[1][1], None, None]
+
+
+def test_parts_grow_so_that_a_large_table_has_about_a_thousand(cli):
+    parts = re.search(r"carambolas .* in ([\d,]+) parts", cli("sweep", 5000, "--dry-run").out)[1]
+    assert 990 <= int(parts.replace(",", "")) <= 1000

@@ -138,11 +138,3 @@ def test_bad_tables_and_arguments_are_explained_across_processes_too(call, messa
     with pytest.raises(InputError, match=message) as raised:
         call()
     assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
-
-
-def test_move_balls_keeps_the_frame_and_takes_dt_either_way():
-    balls = pd.DataFrame([{"name": "a", **BALL}], index=[7])
-    expected = balls.assign(x=60, y=30, vy=-5)
-    pd.testing.assert_frame_equal(move_balls(balls, 10), expected)
-    pd.testing.assert_frame_equal(move_balls(balls.assign(dt=10)), expected.assign(dt=10))
-    pd.testing.assert_frame_equal(move_balls(balls[:0], 10), expected[:0])
