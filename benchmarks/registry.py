@@ -32,7 +32,6 @@ from carambola._boards.grid import Grid
 from carambola._boards.tables import BOARDS, CARAMBOLAS
 from carambola._files import pipeline
 from carambola._report.part_file import GROUP_ROWS, writer_options
-from carambola._report.size import MIN_PART_ROWS
 
 __all__ = ["JOBS"]
 
@@ -52,7 +51,7 @@ def write_parts(write, rows, threads):
     def write_part(part):
         write(rows[part], f"part-{part.start:012}.parquet")
 
-    in_chunks(write_part, len(rows), MIN_PART_ROWS, threads)
+    in_chunks(write_part, len(rows), CARAMBOLAS.least_part_rows, threads)
     return Path()
 
 

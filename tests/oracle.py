@@ -9,6 +9,7 @@ from carambola import judge
 
 SHOT = ["n", "m", "white_x", "white_y", "red_x", "red_y"]
 ENDING = ["outcome", "cushions", "steps", "end_x", "end_y"]
+RUN = ["n", "m", "red_x", "red_y", "dx", "dy", "steps", "length"]
 OUTCOMES = ["carambola", "early_hit", "corner", "cushion_limit"]
 
 
@@ -67,3 +68,25 @@ def carambolas_of(shots):
 def counts_of(shots):
     counts = shots.groupby(["n", "m"]).outcome.value_counts().unstack()
     return counts[OUTCOMES].to_numpy()
+
+
+def runs_of(shots):
+    """Join the consecutive scoring steps of the white on (0, 0)."""
+    runs = []
+    scoring = carambolas_of(shots).query("white_x == white_y == 0")
+    for n, m, _, _, x, y, steps in scoring.to_numpy().tolist():
+        if runs and runs[-1][:2] == [n, m] and sum(runs[-1][-2:]) == steps:
+            runs[-1][-1] += 1
+        else:
+            (x0, y0), (x1, y1) = (cell_at(n, m, t) for t in (steps - 1, steps))
+            runs.append([n, m, x, y, x1 - x0, y1 - y0, steps, 1])
+    return pd.DataFrame(runs, columns=RUN, dtype="int64")
+
+
+def bounced(t, side):
+    laps, rest = divmod(t, side)
+    return side - rest if laps % 2 else rest
+
+
+def cell_at(n, m, step):
+    return bounced(step, n - 1), bounced(step, m - 1)

@@ -79,17 +79,41 @@ def fresh_before(t: int, a: int, b: int) -> int:
 
 
 @helper
-def next_sum(t: int, a: int, b: int) -> int:
-    """The first step from `t` on that is a sum, and so ends a run of fresh steps."""
-    short, long = min(a, b), max(a, b)
-    wait = -t % long
-    for rest in range(t, 0, -long):
-        wait = min(wait, -rest % short)
-    return t + wait
+def scoring_leg(a: int, b: int, cushions: int) -> tuple[int, int, int, int]:
+    """The steps that bound leg number `cushions`, and the multiples of `a` and `b` before it.
+
+    If the corner comes first, both steps are the corner's. Walking from wall to wall finds that
+    out with no gcd and no division.
+    """
+    begin, i, j = 0, 0, 0
+    wall_x, wall_y = a, b
+    for _ in range(cushions):
+        begin = min(wall_x, wall_y)
+        if wall_x == wall_y:
+            break
+        if wall_x < wall_y:
+            i, wall_x = i + 1, wall_x + a
+        else:
+            j, wall_y = j + 1, wall_y + b
+    return begin, min(wall_x, wall_y), i, j
 
 
 @helper
-def scoring_leg(a: int, b: int, cushions: int, cushions_to_corner: int) -> tuple[int, int]:
-    """The steps that bound leg number `cushions`. Both are the corner's if that comes first."""
-    last = cushions_to_corner + 1
-    return leg_start(min(cushions, last), a, b), leg_start(min(cushions + 1, last), a, b)
+def heading(t: int, side: int, walls: int) -> tuple[int, int]:
+    """`fold(t, side)` and its slope, with no division, given the multiples of `side` before `t`."""
+    rest = t - walls * side
+    return (side - rest, -1) if walls & 1 else (rest, 1)
+
+
+@helper
+def run_from(t: int, end: int, a: int, b: int) -> int:
+    """How many steps from `t` on are fresh, within the leg that ends at step `end`.
+
+    A leg is no longer than the short side, so it holds at most one sum for each multiple of the
+    long side before it.
+    """
+    short, long = min(a, b), max(a, b)
+    length, rest = end - t, t - long
+    while rest > 0:
+        length, rest = min(length, -rest % short), rest - long
+    return length

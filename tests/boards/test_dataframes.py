@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
-from carambola import InputError, find_carambolas, summarize_boards
+from carambola import InputError, find_carambolas, find_runs, summarize_boards
 
-both = pytest.mark.parametrize("function", [find_carambolas, summarize_boards])
+each = pytest.mark.parametrize("function", [find_carambolas, find_runs, summarize_boards])
 
 
-@both
+@each
 @pytest.mark.parametrize(
     ("arguments", "query"),
     [
@@ -23,12 +23,12 @@ def test_sides_choose_the_boards(function, arguments, query):
     pd.testing.assert_frame_equal(function(**arguments), expected)
 
 
-@both
+@each
 def test_threads_do_not_change_the_result(function):
     pd.testing.assert_frame_equal(function(150, workers=3), function(150, workers=1))
 
 
-@both
+@each
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

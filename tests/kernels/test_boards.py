@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import carambola
+from carambola._boards.expand import expanded
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
 from carambola._boards.tables import TABLES
@@ -27,6 +28,8 @@ def test_every_board_kernel_equals_the_judge(size, cushions):
     shots = oracle.shots_table(size, cushions)
     found = carambola.find_carambolas(size, cushions=cushions)
     pd.testing.assert_frame_equal(found, oracle.carambolas_of(shots))
+    runs = carambola.find_runs(size, cushions=cushions)
+    pd.testing.assert_frame_equal(runs, oracle.runs_of(shots))
 
     boards = carambola.summarize_boards(size, cushions=cushions)
     assert np.array_equal(boards[oracle.OUTCOMES], oracle.counts_of(shots))
@@ -65,22 +68,37 @@ def test_totals_found_by_stepping_every_shot(size, totals):
     assert len(carambola.find_carambolas(size)) == totals[0]
 
 
-@pytest.mark.parametrize("table", ["boards", "carambolas", "shots"])
+@pytest.mark.parametrize("table", TABLES)
 @pytest.mark.parametrize("batch_rows", [1, 2, 7])
 def test_a_table_can_be_cut_after_any_row(table, batch_rows):
-    shots = oracle.shots_table(7)
-    expected = {"shots": shots, "carambolas": oracle.carambolas_of(shots)}.get(table)
-    expected = carambola.summarize_boards(7) if expected is None else expected
+    shots = oracle.shots_table(8)
+    expected = {
+        "boards": carambola.summarize_boards(8),
+        "carambolas": oracle.carambolas_of(shots),
+        "shots": shots,
+        "runs": oracle.runs_of(shots),
+    }[table]
     pieces = batches(
-        Grid(range(3, 8), range(3, 8), 3), TABLES[table], (0, 0), len(expected), batch_rows
+        Grid(range(3, 9), range(3, 9), 3), TABLES[table], (0, 0), len(expected), batch_rows
     )
     rows = [row for piece in pieces for row in piece.to_pylist()]
     assert rows == expected.to_dict("records")
 
 
-def test_asking_for_rows_past_the_last_board_is_an_error():
+@pytest.mark.parametrize("batch_rows", [3, 1000])
+def test_runs_expand_to_the_judges_carambolas_wherever_they_are_cut(batch_rows):
+    shots = oracle.shots_table(13, 8)
+    runs = np.ascontiguousarray(oracle.runs_of(shots).T)
+    assert np.array_equal(
+        pd.concat(expanded(runs, TABLES["carambolas"].columns, batch_rows)),
+        oracle.carambolas_of(shots),
+    )
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_asking_for_rows_past_the_last_board_is_an_error(table):
     with pytest.raises(IndexError):
-        list(batches(Grid(range(3, 5), range(3, 5), 3), TABLES["carambolas"], (0, 0), 10, 10))
+        list(batches(Grid(range(3, 5), range(3, 5), 3), TABLES[table], (0, 0), 99, 99))
 
 
 @given(st.integers(3, 1500), st.integers(3, 1500), st.integers(0, 100))
@@ -102,6 +120,12 @@ def test_listing_and_counting_up_to_the_limit(n, m, cushions):
 
     found = carambola.find_carambolas(n=n, m=m, cushions=cushions)
     assert np.array_equal(found[: len(expected)], expected)
+    runs = carambola.find_runs(n=n, m=m, cushions=cushions)
+    first = expected.steps.diff() != 1
+    assert np.array_equal(runs[["red_x", "red_y", "steps"]], expected[first].iloc[:, 4:])
+    assert runs.length.tolist() == first.groupby(first.cumsum()).size().tolist()
+    for run in runs.itertuples():
+        assert oracle.cell_at(n, m, run.steps + 1) == (run.red_x + run.dx, run.red_y + run.dy)
     counted = carambola.summarize_boards(n=n, m=m, cushions=cushions).carambola.item()
     assert len(found) == 4 * len(expected) == counted
     for row in found[:: len(found) // 20 + 1].itertuples(index=False):

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from carambola_kernels import boards, exhaustive, shots
+from carambola_kernels import exhaustive, runs, shots
 from tests import commands
 
 bounds_checked = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
@@ -28,7 +28,7 @@ def test_the_bounds_checked_pass_really_checks():
     [
         (shots.play_three_cushions, "vpcmpeqq"),
         (exhaustive.tally_reds, "vpminub"),
-        (boards.list_carambolas, "vpaddq"),
+        (runs.list_carambolas, "vpaddq"),
     ],
 )
 def test_hot_loops_are_vectorised(kernel, instruction):

@@ -9,14 +9,10 @@ from hypothesis import strategies as st
 import carambola
 from carambola_kernels.shots import empty_endings, play, play_any_cushions
 from tests import oracle
+from tests.oracle import bounced
 
 LIMIT = 10**9
 sides = st.integers(2, 40) | st.integers(2, LIMIT - 1) | st.integers(LIMIT - 20, LIMIT - 1)
-
-
-def bounced(t, side):
-    laps, rest = divmod(t, side)
-    return side - rest if laps % 2 else rest
 
 
 @st.composite

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 
 from carambola._report import manifest
 
-ALL_TABLES = ("boards", "carambolas", "shots")
+ALL_TABLES = ("boards", "carambolas", "shots", "runs")
 PART = "carambolas/part-000001.parquet"
 
 

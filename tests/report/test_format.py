@@ -16,8 +16,6 @@ import carambola
 from tests import commands, oracle
 from tests.report.folders import ALL_TABLES, digests
 
-VERSION_1 = Path(__file__).parent / "version-1"
-
 
 def assert_true_tables(report, size, cushions=3):
     shots = oracle.shots_table(size, cushions)
@@ -30,16 +28,28 @@ def assert_true_tables(report, size, cushions=3):
 def test_every_table_equals_the_judge(tmp_path, small_parts, cushions):
     report = carambola.sweep(tmp_path, 12, cushions=cushions, tables=ALL_TABLES)
     assert_true_tables(report, 12, cushions)
+    assert_frame_equal(report.runs(), oracle.runs_of(oracle.shots_table(12, cushions)))
     assert report.verify(exhaustive=True).reds_tested == 12_100
 
 
-def test_a_version_1_report_opens_whole_and_needs_no_mending(tmp_path):
-    folder = shutil.copytree(VERSION_1, tmp_path / "report")
+@pytest.mark.parametrize(
+    ("version", "tables"),
+    [(1, ["boards", "carambolas", "shots"]), (2, ["boards", "shots", "runs"])],
+)
+def test_a_frozen_report_opens_whole_and_needs_no_mending(tmp_path, version, tables):
+    frozen = Path(__file__).parent / f"version-{version}"
+    folder = shutil.copytree(frozen, tmp_path / "report")
     report = carambola.open_report(folder)
     assert_true_tables(report, 6)
     assert report.verify(exhaustive=True).parts == 3
-    carambola.sweep(folder, 6, tables=ALL_TABLES)
-    assert digests(folder) == digests(VERSION_1)
+    assert carambola.sweep(folder, 6, tables=tables).info()["format_version"] == version
+    assert digests(folder) == digests(frozen)
+
+
+def test_only_a_report_with_runs_leaves_version_1(tmp_path):
+    for number, tables in enumerate([ALL_TABLES[:3], ["runs"]], 1):
+        report = carambola.sweep(tmp_path / str(number), 5, tables=tables)
+        assert json.loads((report.path / "manifest.json").read_text())["format_version"] == number
 
 
 @pytest.mark.parametrize("table", ALL_TABLES)
@@ -60,7 +70,7 @@ def test_pandas_duckdb_and_polars_read_a_table_unaided(tmp_path, boards, table):
 
 def test_the_layout_and_types_are_the_documented_ones(full_report):
     manifest = json.loads((full_report.path / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["complete"]) == (1, True)
+    assert (manifest["format_version"], manifest["complete"]) == (2, True)
     assert manifest["package_version"] == carambola.__version__
     assert list(full_report.boards()) == [
         *("n", "m", "shots", *oracle.OUTCOMES, "cushions_to_corner", "steps_to_corner")

@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 import carambola
 from carambola import InputError
 from carambola._base import memory
-from carambola._report import reader
+from carambola._report import selection
 from tests import commands
 from tests.report.folders import ALL_TABLES
 
@@ -53,11 +53,12 @@ def test_one_board_reads_only_the_row_groups_that_hold_it(folder, monkeypatch):
         assert all(((rows.n == board.n) & (rows.m == board.m)).any() for rows in groups)
 
 
-def test_a_read_too_large_for_memory_is_refused_with_advice(folder, monkeypatch):
-    for module in (reader, memory):
+@pytest.mark.parametrize("stored", ["carambolas", "runs"])
+def test_a_read_too_large_for_memory_is_refused_with_advice(tmp_path, monkeypatch, stored):
+    report = carambola.sweep(tmp_path, 20, tables=stored)
+    for module in (selection, memory):
         monkeypatch.setattr(module, "available_memory", lambda: 50_000)
-    report = carambola.open_report(folder)
-    with pytest.raises(InputError, match=r"3,472 rows need .* batches\('carambolas'\)"):
+    with pytest.raises(InputError, match=r"3,472 rows need 388.9 kB .* batches\('carambolas'\)"):
         report.carambolas()
     assert len(report.carambolas(m=4)) == len(carambola.find_carambolas(20, m=4))
 
@@ -66,6 +67,7 @@ def test_a_read_too_large_for_memory_is_refused_with_advice(folder, monkeypatch)
     ("read", "message"),
     [
         (lambda report: report.shots(), "no 'shots' table"),
+        (lambda report: report.runs(), "no 'runs' table"),
         (lambda report: report.batches("../boards"), "no '../boards' table"),
         (lambda report: report.boards(columns=["reds"]), "reds.*choose one or more of n, m"),
         (lambda report: report.boards(n=4.5), "n = 4.5"),

@@ -107,10 +107,10 @@ COMMANDS = [["info"], ["verify"], ["sweep", 20, "-o"]]
 
 @pytest.mark.parametrize("command", [*COMMANDS, ["sweep", 20, "--overwrite", "-o"]])
 def test_a_later_format_is_refused_and_kept(cli, folder, command):
-    edit_manifest(folder, lambda fields: fields.update(format_version=2))
+    edit_manifest(folder, lambda fields: fields.update(format_version=3))
     before = identities(folder)
     result = cli(*command, folder)
-    assert (result.code, "format version 2" in result.err) == (1, True)
+    assert (result.code, "format version 3" in result.err) == (1, True)
     assert identities(folder) == before
 
 
@@ -138,6 +138,7 @@ def test_a_damaged_manifest_is_named(cli, folder, command, spoil):
     [
         lambda fields: fields.update(totals={}),
         lambda fields: fields.update(parts={}),
+        lambda fields: fields.update(format_version=2),
         lambda fields: fields["parts"]["carambolas"].pop(),
         lambda fields: fields["parts"].update({"../outside": fields["parts"]["boards"]}),
         lambda fields: fields["parameters"].update(tables=["/etc"]),

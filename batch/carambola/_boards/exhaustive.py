@@ -12,8 +12,9 @@ from carambola._base.errors import ReportError
 from carambola._base.progress import progress_bar
 from carambola._base.threads import threaded_map
 from carambola._boards.grid import Grid
-from carambola._boards.plan import board_at, summaries
-from carambola._boards.tables import Summary
+from carambola._boards.listing import batches
+from carambola._boards.plan import CHUNK_BOARDS, board_at
+from carambola._boards.tables import BOARDS, Summary
 from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.exhaustive import tally_reds
@@ -31,7 +32,8 @@ def recount(grid: Grid, workers: int, progress: bool) -> int:
     """Compare each board's counts with its row of `boards`, and return the shots tested."""
     tested = 0
     with progress_bar(progress, "Testing every red", grid.shots, "shots") as advance:
-        for summary in summaries(grid, workers=1):
+        for boards in batches(grid, BOARDS, (0, 0), grid.boards, CHUNK_BOARDS):
+            summary = {name: boards[name].to_numpy() for name in BOARDS.columns}
             counts = count_every_red(summary, grid.cushions, workers, advance)
             _compare(counts, summary)
             tested += int(counts.sum())

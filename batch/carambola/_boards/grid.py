@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -49,6 +50,11 @@ class Grid:
     def meets(self, first: Board, last: Board) -> bool:
         """Whether any of these boards lies from `first` to `last` in the tables' order."""
         return self.rank(last[0], last[1] + 1) > self.rank(*first)
+
+    def chunks(self, most: int) -> Iterator[range]:
+        """The boards' numbers, `most` at a time."""
+        numbers = range(self.boards)
+        return (numbers[start : start + most] for start in numbers[::most])
 
     def narrowed(self, n: Sides, m: Sides) -> Self:
         """Those of these boards that have the sides given."""

@@ -15,13 +15,16 @@ def empty_columns(table: TableSpec, rows: int) -> OutColumns:
     return np.empty((len(table.columns), rows), np.int64)
 
 
+def for_kernels(grid: Grid) -> Boards:
+    n, m = grid.n, grid.m
+    return Boards(n.start, n.step, len(n), m.start, m.step, len(m), grid.cushions)
+
+
 def fill(
     grid: Grid, table: TableSpec, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
     """Fill `out[:, start:stop]` with the rows from `position` on, and return the next position."""
-    n, m = grid.n, grid.m
-    boards = Boards(n.start, n.step, len(n), m.start, m.step, len(m), grid.cushions)
-    return table.kernel(boards, position, out, start, stop)
+    return table.kernel(for_kernels(grid), position, out, start, stop)
 
 
 def batches(

@@ -26,7 +26,7 @@ def sweep(
     m: Sides = None,
     cushions: Cushions = 3,
     tables: Annotated[
-        str, Option(metavar="NAMES", help="Any of boards, carambolas and shots.")
+        str, Option(metavar="NAMES", help="Any of boards, carambolas, runs and shots.")
     ] = "boards,carambolas",
     workers: Workers = None,
     scheduler: Annotated[

@@ -13,7 +13,7 @@ from carambola._base.text import headline
 from carambola._plot.axes import frame_as_grid, given_or_new, legend_below
 from carambola._plot.traced import Traced
 from carambola.judge import Cell
-from carambola_kernels.unfolding import ceil_div, corner, leg_start, next_sum, scoring_leg
+from carambola_kernels.unfolding import ceil_div, corner, leg_start, run_from, scoring_leg
 
 MAX_DRAWN_CUSHIONS = 200
 _MOST_DOTS = 100
@@ -100,9 +100,9 @@ def _wall_steps(trace: Traced) -> list[int]:
 
 def _scoring_runs(trace: Traced) -> Iterator[range]:
     a, b = trace.n - 1, trace.m - 1
-    step, end = scoring_leg(a, b, trace.cushions_wanted, cushions_drawn(trace))
+    step, end, _, _ = scoring_leg(a, b, trace.cushions_wanted)
     while step < end:
-        run = range(step + 1, next_sum(step + 1, a, b))
+        run = range(step + 1, step + 1 + run_from(step + 1, end, a, b))
         step = run.stop
         if run:
             yield run

@@ -21,7 +21,7 @@ from carambola._boards.tables import TABLES, TOTALS, TableSpec
 from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
 
 FORMAT = "carambola-report"
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = sorted({table.format_version for table in TABLES.values()})
 MANIFEST = "manifest.json"
 DEFAULT_TABLES = ("boards", "carambolas")
 
@@ -60,6 +60,11 @@ class Parameters(msgspec.Struct):
     def specs(self) -> list[TableSpec]:
         return [TABLES[name] for name in self.tables]
 
+    @property
+    def format_version(self) -> int:
+        """The oldest that has these tables, so that older releases read all that they can."""
+        return max((table.format_version for table in self.specs), default=1)
+
     def options(self) -> dict[str, str]:
         """As the command line spells them."""
         return {
@@ -89,7 +94,7 @@ class Entry(NamedTuple):
 
 class Manifest(msgspec.Struct, kw_only=True):
     format: str = FORMAT
-    format_version: int = FORMAT_VERSION
+    format_version: int
     complete: bool = False
     parameters: Parameters
     package_version: str
@@ -103,6 +108,8 @@ class Manifest(msgspec.Struct, kw_only=True):
             raise ValueError("it lacks a total")
         if not set(self.parts) == set(self.parameters.tables) <= set(TABLES):
             raise ValueError("its tables are not the ones that a sweep writes")
+        if self.format_version != self.parameters.format_version:
+            raise ValueError("its tables belong to another format version")
         for table, parts in self.parts.items():
             rows = TABLES[table].total_rows(self.parameters.grid, self.totals)
             if rows not in (None, sum(part.rows for part in parts)):
@@ -133,10 +140,10 @@ def read_manifest(folder: Path) -> Manifest:
         fields = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
         if fields.get("format") != FORMAT:
             raise msgspec.ValidationError("it does not describe a carambola report")
-        if (version := fields.get("format_version")) != FORMAT_VERSION:
+        if (version := fields.get("format_version")) not in FORMAT_VERSIONS:
             raise ReportError(
-                f"{folder} has format version {version!r}, and this release reads version "
-                f"{FORMAT_VERSION}; upgrade carambola to open it"
+                f"{folder} has format version {version!r}, and this release reads up to "
+                f"{FORMAT_VERSIONS[-1]}; upgrade carambola to open it"
             )
         if fields.pop("checksum", None) != _checksum(fields):
             raise msgspec.ValidationError("its checksum does not match")

@@ -2,6 +2,7 @@
 
 import math
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +17,15 @@ from carambola._boards.plan import (
     board_at,
     estimate_rows,
     make_plan,
+    row_ends,
     sample_summary,
     summarize,
 )
-from carambola._boards.tables import TableSpec
+from carambola._boards.tables import COMPACT, TableSpec
 from carambola._report.manifest import Parameters
 from carambola._report.part_file import GROUP_ROWS, encode
 
-MIN_PART_ROWS, MAX_PART_ROWS = 2**22, 2**28
+MAX_PART_ROWS = 2**28
 _TARGET_PARTS = 1000
 _TRIALS, _TRIAL_BOARDS = 4, 4096
 _EXACT_PREVIEW_BOARDS = 10**7
@@ -32,20 +34,19 @@ _EXACT_PREVIEW_BOARDS = 10**7
 def part_rows(grid: Grid, table: TableSpec) -> int:
     """Parts grow with the table, so that even a large one has only about a thousand."""
     groups = math.ceil(estimate_rows(grid, table) / _TARGET_PARTS / GROUP_ROWS)
-    return min(max(groups * GROUP_ROWS, MIN_PART_ROWS), MAX_PART_ROWS)
+    return min(max(groups * GROUP_ROWS, table.least_part_rows), MAX_PART_ROWS)
 
 
 def bytes_per_row(grid: Grid, table: TableSpec) -> float:
     """Found by encoding a few row groups, since it varies tenfold with the boards' shape."""
     summary = sample_summary(grid)
-    ends = np.cumsum(table.rows_per_board(summary))
+    ends = row_ends(grid, table, summary)
     if not ends.any():
         return 0.0
     rates = []
     for index in ends.searchsorted((np.arange(_TRIALS) + 0.5) / _TRIALS * ends[-1]):
         near = grid.following(board_at(summary, index), _TRIAL_BOARDS)
-        rows = int(table.rows_per_board(summarize(near, 0, near.boards)).sum())
-        rows = min(rows, GROUP_ROWS)
+        rows = min(int(row_ends(near, table, summarize(near, range(near.boards)))[-1]), GROUP_ROWS)
         with pa.MockOutputStream() as sink:
             encode(sink, grid, table, batches(near, table, (0, 0), rows, GROUP_ROWS))
             rates.append(sink.size() / rows)
@@ -60,6 +61,15 @@ def estimated_rows(parameters: Parameters) -> dict[TableSpec, int]:
     return {table: estimate_rows(parameters.grid, table) for table in parameters.specs}
 
 
+def compact_hint(grid: Grid, tables: Iterable[TableSpec]) -> str:
+    """What the compact tables would take in place of these, unless these are compact."""
+    if set(tables) <= set(COMPACT):
+        return ""
+    needed = estimate_bytes(grid, {table: estimate_rows(grid, table) for table in COMPACT})
+    names = ",".join(table.name for table in COMPACT)
+    return f"`--tables {names}` holds the same carambolas in about {decimal(needed)}"
+
+
 def free_bytes(folder: Path) -> int:
     folder = folder.absolute()
     return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
@@ -70,10 +80,11 @@ def require_disk(folder: Path, grid: Grid, rows: dict[TableSpec, int], reclaimed
     # The trial encoding is skipped where the rows would fit even without compression.
     uncompressed = sum(8 * len(table.columns) * count for table, count in rows.items())
     if uncompressed > free and (needed := estimate_bytes(grid, rows)) > free:
+        hint = compact_hint(grid, rows)
         raise InputError(
             f"about {sum(rows.values()):,} rows need {decimal(needed)}, and the disk of {folder} "
-            f"has {decimal(free)} free; sweep fewer boards or only `--tables boards`, choose "
-            "another disk, or use `carambola count` for the total alone"
+            f"has {decimal(free)} free; sweep fewer boards, choose another disk, or use "
+            f"`carambola count` for the total alone{hint and '; '}{hint}"
         )
 
 
@@ -95,4 +106,6 @@ def describe(parameters: Parameters, folder: Path, workers: int) -> dict[str, st
     needed, free = estimate_bytes(grid, rows), free_bytes(folder)
     lines["size"] = f"about {decimal(needed)} ({needed:,} bytes)"
     lines["free space"] = decimal(free) + (", which is not enough" if needed > free else "")
+    if hint := compact_hint(grid, rows):
+        lines["smaller"] = hint
     return lines

@@ -48,6 +48,7 @@ from carambola._report.reader import Report, open_report
 from carambola._report.worker import Run, check_worker, confirm_part, write_part
 
 _CHECKPOINT_SECONDS = 5
+_ROWS_WORTH_A_HINT = 10**10
 
 
 def sweep(
@@ -171,13 +172,19 @@ def _start_afresh(folder: Path, parameters: Parameters, threads: int, progress: 
         read_manifest(folder)  # Refuses a later format, whose files we do not know.
     grid = parameters.grid
     reclaimed = sum(path.lstat().st_size for path in stored_parts(folder))
-    size.require_disk(folder, grid, size.estimated_rows(parameters), reclaimed)
+    estimated = size.estimated_rows(parameters)
+    size.require_disk(folder, grid, estimated, reclaimed)
+    if (rows := sum(estimated.values())) > _ROWS_WORTH_A_HINT and (
+        hint := size.compact_hint(grid, estimated)
+    ):
+        notice(True, f"This sweep writes about {rows:,} rows; {hint}.")
     part_rows = {table: size.part_rows(grid, table) for table in parameters.specs}
     with progress_bar(progress, "Planning", grid.boards, "boards") as advance:
         plan = make_plan(grid, part_rows, threads, advance)
     remove_parts(folder)
     libraries = {name: version(name) for name in ("numba", "numpy", "pyarrow")}
     return Manifest(
+        format_version=parameters.format_version,
         parameters=parameters,
         package_version=carambola.__version__,
         created=datetime.now(UTC).isoformat(timespec="seconds"),

@@ -1,5 +1,6 @@
 """Check a report against its checksums, and against the kernels."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -35,35 +36,45 @@ def verify(
     rows = sum(entry.part.rows for entry in entries)
     faults = list(_strays(folder, manifest))
     with announcing_compiles(progress):
-        findings = threaded_map(partial(_fault, folder, grid), entries, workers)
+        findings = threaded_map(partial(_examine, folder, grid), entries, workers)
+        held: Counter[str] = Counter()
         with progress_bar(progress, "Verifying", rows, "rows") as advance:
-            for entry, fault in zip(entries, findings, strict=True):
+            for entry, (fault, carambolas) in zip(entries, findings, strict=True):
                 if fault:
                     faults.append(f"{entry.name}: {fault}")
+                held[entry.table.name] += carambolas
                 advance(entry.part.rows)
         if not manifest.complete:
             faults.append("the sweep has not finished")
         if faults:
             raise ReportError(_describe(faults, folder, manifest))
+        for table in manifest.parts:
+            if held[table] != (total := manifest.totals["carambola"]):
+                raise ReportError(
+                    f"{folder} has {held[table]:,} carambolas in `{table}`, and its manifest "
+                    f"counts {total:,}; sweep again with --overwrite"
+                )
         reds_tested = recount(grid, workers, progress) if exhaustive else 0
     replayed = sum(entry.part.rows * entry.table.replayed_per_row for entry in entries)
     return Verified(len(entries), rows, replayed, reds_tested)
 
 
-def _fault(folder: Path, grid: Grid, entry: Entry) -> str | None:
+def _examine(folder: Path, grid: Grid, entry: Entry) -> tuple[str | None, int]:
+    """A part's fault, if it has one, and the carambolas that it holds."""
     try:
-        _check_rows(folder, grid, entry)
+        carambolas = _check_rows(folder, grid, entry)
     except DamageError as damage:
-        return str(damage)
+        return str(damage), 0
     # Page checksums leave out page headers and the footer, whose statistics other readers trust.
     if entry.part.sha256 not in (None, size_and_digest(folder / entry.name)[1]):
-        return "its checksum is not the one in the manifest"
-    return None
+        return "its checksum is not the one in the manifest", 0
+    return None, carambolas
 
 
-def _check_rows(folder: Path, grid: Grid, entry: Entry) -> None:
+def _check_rows(folder: Path, grid: Grid, entry: Entry) -> int:
     """Replay stored rows, then list the rows again to show that none is lost or repeated."""
     table, _, part = entry
+    carambolas = 0
     with opened(folder / entry.name, table, part) as file:
         group_rows = file.metadata.row_group(0).num_rows if part.rows else 1
         listed = batches(grid, table, part.position(grid), part.rows, group_rows)
@@ -73,6 +84,8 @@ def _check_rows(folder: Path, grid: Grid, entry: Entry) -> None:
                 raise DamageError("it holds a shot that does not score as stored")
             if not stored.equals(pa.table(expected)):
                 raise DamageError("its rows are not the ones that belong there")
+            carambolas += table.carambolas(stored)
+    return carambolas
 
 
 def _strays(folder: Path, manifest: Manifest) -> Iterator[str]:
