@@ -12,7 +12,15 @@ import carambola
 import carambola_kernels
 from tests import commands
 
-COUNT = ["count", 20, "--cushions", 8]
+COUNT = """
+import numpy as np
+from carambola._base.progress import announcing_compiles
+from carambola_kernels.boards import count_outcomes
+board = np.array([[7], [10], [0], [0], [0], [0], [0]])
+with announcing_compiles(True):
+    count_outcomes(3, board, 0, 1)
+print(board[3, 0])
+"""
 
 
 def use_everything(folder):
@@ -36,11 +44,11 @@ def test_the_api_works_side_by_side(tmp_path, kind):
 
 def test_processes_share_a_cold_cache_and_say_when_they_compile(tmp_path):
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
-    processes = [commands.start(*COUNT, env=environment) for _ in range(3)]
-    outputs, notices = zip(*(process.communicate() for process in processes), strict=True)
-    assert outputs == (b"2408\n",) * 3
-    assert b"Compiling" in b"".join(notices)
-    assert commands.run(*COUNT, env=environment) == (0, "2408\n", "")
+    with ThreadPoolExecutor(3) as pool:
+        results = list(pool.map(lambda _: commands.python(COUNT, env=environment), range(3)))
+    assert [result.out for result in results] == ["16\n"] * 3
+    assert any("Compiling" in result.err for result in results)
+    assert commands.python(COUNT, env=environment) == (0, "16\n", "")
 
 
 @pytest.fixture
@@ -57,16 +65,16 @@ def test_it_works_where_no_cache_can_be_written(kernels, tmp_path):
     blocked = copy / "__pycache__"
     blocked.touch()  # A file where each folder should be stops even root.
     environment |= {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
-    assert commands.run(*COUNT, env=environment)[:2] == (0, "2408\n")
+    assert commands.python(COUNT, env=environment)[:2] == (0, "16\n")
     assert not list(tmp_path.rglob("*.nbi"))
 
 
 def test_an_edit_to_a_helper_in_another_file_is_not_hidden_by_the_cache(kernels):
     copy, environment = kernels
-    assert commands.run(*COUNT, env=environment).out == "2408\n"
+    assert commands.python(COUNT, env=environment).out == "16\n"
     helpers = copy / "unfolding.py"
     helpers.write_text(helpers.read_text().replace("return t - sums", "return 2 * (t - sums)"))
-    assert commands.run(*COUNT, env=environment).out == "4816\n"
+    assert commands.python(COUNT, env=environment).out == "32\n"
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["solve"], ["count", 10**12]])

@@ -116,13 +116,3 @@ def list_shots(
         if skip == 4 * (a - 1) * (b - 1):
             board, skip = board + 1, 0
     return board, skip
-
-
-@Kernel
-def count_shell(size: int, cushions: int) -> int:
-    """The carambolas on the boards whose longer side is `size`. Transposing keeps a count."""
-    b, total = size - 1, 0
-    for a in range(2, size):
-        begin, end, _, _ = scoring_leg(a, b, cushions)
-        total += (4 if a == b else 8) * (fresh_before(end, a, b) - fresh_before(begin, a, b))
-    return total

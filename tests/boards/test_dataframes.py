@@ -44,3 +44,31 @@ def test_threads_do_not_change_the_result(function):
 def test_refusals(function, arguments, message):
     with pytest.raises(InputError, match=message):
         function(**arguments)
+
+
+def test_a_list_of_boards_keeps_its_order_index_and_other_columns():
+    whole = summarize_boards(600, cushions=5)
+    listed = whole.sample(frac=1, random_state=0).assign(note="x")
+    given = listed[["n", "m", "note"]].astype({"n": "int16", "m": float})
+    result = summarize_boards(boards=given, cushions=5)
+    pd.testing.assert_frame_equal(result, listed[["n", "m", "note", *whole.columns[2:]]])
+    assert summarize_boards(boards={"n": [], "m": []}).dtypes.equals(whole.dtypes)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (
+            {"boards": pd.DataFrame({"n": [3, 2], "m": 9}, ["a", "b"])},
+            r"row 1 \(index 'b'\), n = 2",
+        ),
+        ({"boards": {"n": 3, "m": [4, 10**6 + 1]}}, "row 1, m = 1000001: .* at most 1,000,000"),
+        ({"boards": {"n": 3, "m": [4, 4.5]}}, "row 1, m = 4.5"),
+        ({"boards": {"n": [3]}}, "missing column m"),
+        ({"boards": {"n": 3, "m": 3}, "cushions": 101}, "from 0 to 100"),
+        ({"boards": {"n": 3, "m": 3}, "max_size": 9}, "not both"),
+    ],
+)
+def test_an_illegal_board_is_named_by_its_row(arguments, message):
+    with pytest.raises(InputError, match=message):
+        summarize_boards(**arguments)

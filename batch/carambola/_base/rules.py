@@ -10,7 +10,7 @@ from numbers import Integral, Rational, Real
 from typing import Any
 
 from carambola._base.errors import InputError, RuleError
-from carambola_kernels.constants import MAX_CUSHIONS, MAX_SIDE
+from carambola_kernels.constants import MAX_CUSHIONS, MAX_SIDE, MAX_SWEEP_CUSHIONS
 
 SHOT_COLUMNS = ("n", "m", "white_x", "white_y", "red_x", "red_y")
 ENDING_COLUMNS = ("outcome", "cushions", "steps", "end_x", "end_y")
@@ -61,6 +61,18 @@ def checked_cushions(cushions: object) -> int:
     return bounded("cushions", cushions, 0, MAX_CUSHIONS)
 
 
+def checked_sweep_cushions(cushions: object) -> int:
+    return bounded("cushions", cushions, 0, MAX_SWEEP_CUSHIONS)
+
+
+def checked_pair(name: str, cell: tuple[int, int]) -> tuple[int, int]:
+    try:
+        x, y = cell
+    except (TypeError, ValueError):
+        raise RuleError(name, cell, "must be a pair (x, y)") from None
+    return x, y
+
+
 def chosen(name: str, value: Iterable[str], known: Sequence[str]) -> list[str]:
     """One or more of `known`, each once and in the order given. A lone name needs no list."""
     wanted = [value] if isinstance(value, str) else list(value)
@@ -70,12 +82,16 @@ def chosen(name: str, value: Iterable[str], known: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(wanted))
 
 
-def check_shot(n: int, m: int, white_x: int, white_y: int, red_x: int, red_y: int) -> None:
+def check_board(n: int, m: int, longest: int = MAX_SIDE) -> None:
     for name, side in (("n", n), ("m", m)):
         if side < 3:
             raise RuleError(name, side, "a side must be at least 3, or there is no legal red")
-        if side > MAX_SIDE:
-            raise RuleError(name, side, f"a side must be at most {MAX_SIDE:,}")
+        if side > longest:
+            raise RuleError(name, side, f"a side must be at most {longest:,}")
+
+
+def check_shot(n: int, m: int, white_x: int, white_y: int, red_x: int, red_y: int) -> None:
+    check_board(n, m)
     for name, white, side in (("white_x", white_x, n), ("white_y", white_y, m)):
         if white not in (0, side - 1):
             raise RuleError(name, white, f"the white must be on a corner, at 0 or {side - 1}")

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from carambola._base.errors import InputError, RuleError
-from carambola._base.rules import bounded, whole_number
-from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
+from carambola._base.rules import checked_sweep_cushions, whole_number
+from carambola_kernels.constants import MAX_SWEEP_SIDE
 
 Sides = int | range | None
 Board = tuple[int, int]
@@ -31,7 +31,7 @@ class Grid:
             n, m = up_to if n is None else n, up_to if m is None else m
         if n is None or m is None:
             raise InputError("give a maximum size, or both n and m")
-        cushions = bounded("cushions", cushions, 0, MAX_SWEEP_CUSHIONS)
+        cushions = checked_sweep_cushions(cushions)
         return cls(_sweep_sides("n", n), _sweep_sides("m", m), cushions)
 
     @property

@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from carambola._boards.grid import Grid
 from carambola._boards.tables import TableSpec
 from carambola_kernels.arrays import OutColumns
-from carambola_kernels.boards import Boards, Position
+from carambola_kernels.boards import Boards, Position, list_sides
 
 
 def empty_columns(table: TableSpec, rows: int) -> OutColumns:
     return np.empty((len(table.columns), rows), np.int64)
 
 
-def for_kernels(grid: Grid) -> Boards:
+def as_dataframe(table: TableSpec, out: OutColumns) -> pd.DataFrame:
+    return pd.DataFrame(out.T, columns=list(table.columns), copy=False)
+
+
+def _for_kernels(grid: Grid) -> Boards:
     n, m = grid.n, grid.m
     return Boards(n.start, n.step, len(n), m.start, m.step, len(m), grid.cushions)
 
@@ -24,7 +29,14 @@ def fill(
     grid: Grid, table: TableSpec, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
     """Fill `out[:, start:stop]` with the rows from `position` on, and return the next position."""
-    return table.kernel(for_kernels(grid), position, out, start, stop)
+    return table.kernel(_for_kernels(grid), position, out, start, stop)
+
+
+def sides_of(grid: Grid, boards: range, columns: int) -> OutColumns:
+    """New columns, of which the first two have `n` and `m` of the boards with these numbers."""
+    out = np.empty((columns, len(boards)), np.int64)
+    list_sides(_for_kernels(grid), (boards.start, 0), out, 0, len(boards))
+    return out
 
 
 def batches(

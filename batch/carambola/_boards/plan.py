@@ -8,11 +8,11 @@ import numpy as np
 
 from carambola._base.threads import threaded_map
 from carambola._boards.grid import Board, Grid
-from carambola._boards.listing import for_kernels
+from carambola._boards.listing import sides_of
 from carambola._boards.part import Part
 from carambola._boards.tables import TOTALS, Summary, TableSpec
 from carambola_kernels.arrays import Column
-from carambola_kernels.boards import count_outcomes, list_sides
+from carambola_kernels.boards import count_outcomes
 
 CHUNK_BOARDS = 2**16
 _SAMPLE_SIDES = 2**7
@@ -29,8 +29,7 @@ class Plan(NamedTuple):
 def summarize(grid: Grid, boards: range) -> Summary:
     """Of the boards with these numbers."""
     names = ("n", "m", *TOTALS)
-    out = np.empty((len(names), len(boards)), np.int64)
-    list_sides(for_kernels(grid), (boards.start, 0), out, 0, len(boards))
+    out = sides_of(grid, boards, len(names))
     count_outcomes(grid.cushions, out, 0, len(boards))
     return dict(zip(names, out, strict=True))
 

@@ -78,12 +78,17 @@ def _played(listed: OutColumns, cushions: int) -> list[Any]:
     return [*shots, outcome_array(outcome), met, steps, end_x, end_y]
 
 
+def describe_boards(cushions: int, out: OutColumns, start: int, stop: int) -> None:
+    """Fill the columns of `boards` after `n` and `m`."""
+    count_outcomes(cushions, out, start, stop)
+    find_corners(out, start, stop)
+
+
 def _list_boards(
     boards: Boards, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
     position = list_sides(boards, position, out, start, stop)
-    count_outcomes(boards.cushions, out, start, stop)
-    find_corners(out, start, stop)
+    describe_boards(boards.cushions, out, start, stop)
     return position
 
 

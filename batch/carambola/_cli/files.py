@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from carambola._cli.options import Cushions, Encoding, Workers
+from carambola._cli.options import Cushions, Encoding, Workers, whole
 
 TableIn = Annotated[
     Path, Argument(metavar="FILE", help="CSV, TSV, Parquet, a folder of Parquet, or - for stdin.")
@@ -32,7 +32,9 @@ def simulate(
 def move(
     source: TableIn,
     output: TableOut = None,
-    dt: Annotated[int | None, Option(metavar="T", help="The time, unless it is a column.")] = None,
+    dt: Annotated[
+        int | None, Option(parser=whole, metavar="T", help="The time, unless it is a column.")
+    ] = None,
     encoding: Encoding = "utf-8",
     workers: Workers = None,
 ) -> None:

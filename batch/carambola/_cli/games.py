@@ -10,7 +10,7 @@ from typer import Argument, Option
 import carambola
 from carambola._base.errors import InputError
 from carambola._base.streams import STANDARD_STREAM, opened_text
-from carambola._cli.options import Cushions, Encoding, Workers
+from carambola._cli.options import Cushions, Encoding, sides
 
 
 def solve(
@@ -29,13 +29,17 @@ def solve(
 
 
 def count(
-    max_size: Annotated[int, Argument(metavar="MAX_SIZE", help="The longest side.")],
+    size: Annotated[
+        str, Argument(metavar="SIZE|A:B", help="The longest side, or a range of them.")
+    ],
     cushions: Cushions = 3,
-    workers: Workers = None,
+    workers: Annotated[int | None, Option(hidden=True)] = None,
 ) -> None:
     """Print the exact number of carambolas up to a size."""
-    total = carambola.count_carambolas(max_size, cushions=cushions, workers=workers, progress=True)
-    print(Decimal(total))  # An int refuses to print more than 4,300 digits.
+    for each in sides(size):
+        total = carambola.count_carambolas(each, cushions=cushions, workers=workers)
+        # An int refuses to print more than 4,300 digits.
+        print(*[each] * (":" in size), Decimal(total))
 
 
 def show(

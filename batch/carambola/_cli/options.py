@@ -1,24 +1,40 @@
 """Arguments that several commands share."""
 
-import re
+from contextlib import suppress
+from decimal import Decimal
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-
-def _sides(text: str) -> range:
-    match = re.fullmatch(r"(\d{1,18})(?::(\d{1,18})(?::([1-9]\d{0,17}))?)?", text.strip())
-    if match and int(match[1]) <= int(match[2] or match[1]):
-        return range(int(match[1]), int(match[2] or match[1]) + 1, int(match[3] or 1))
-    raise typer.BadParameter(f"{text!r} is not a side A, or a range A:B or A:B:STEP with A <= B")
+_MOST_DIGITS = 4300  # As for Python's own `int`.
 
 
-Cushions = Annotated[int, Option(metavar="K", help="Cushions wanted before the red.")]
+def whole(text: str | int) -> int:
+    """An integer, which may be spelled 1e6."""
+    with suppress(ArithmeticError, ValueError):
+        number = Decimal(text)
+        plain = "." not in str(text) or "e" in str(text).lower()  # 1.000 may mean a thousand.
+        if plain and number.adjusted() < _MOST_DIGITS and number == int(number):
+            return int(number)
+    raise typer.BadParameter(f"{text!r} is not a whole number, such as 1000000 or 1e6")
+
+
+def sides(text: str) -> range:
+    first, *rest = map(whole, text.split(":"))
+    last, step = (*rest, 1)[:2] if rest else (first, 1)
+    if len(rest) > 2 or first > last or step < 1:
+        raise typer.BadParameter(
+            f"{text!r} is not a side A, or a range A:B or A:B:STEP with A <= B"
+        )
+    return range(first, last + 1, step)
+
+
+Cushions = Annotated[int, Option(parser=whole, metavar="K", help="Cushions wanted before the red.")]
 Workers = Annotated[int | None, Option(metavar="W", help="Threads.  [default: one a core]")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The input's text encoding.")]
 Sides = Annotated[
-    range | None, Option(parser=_sides, metavar="A:B", help="Sides from A to B, both included.")
+    range | None, Option(parser=sides, metavar="A:B", help="Sides from A to B, both included.")
 ]
 # A string, since a Path would turn the // of a URL into a folder's name.
 Folder = Annotated[str, Argument(metavar="DIR", help="A report.")]

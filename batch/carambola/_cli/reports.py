@@ -12,12 +12,15 @@ import carambola
 from carambola._base.errors import InputError
 from carambola._base.text import aligned, plural
 from carambola._cli.exits import fail, say
-from carambola._cli.options import Cushions, Folder, Sides, Workers
+from carambola._cli.options import Cushions, Folder, Sides, Workers, whole
 
 
 def sweep(
     max_size: Annotated[
-        int | None, Argument(metavar="MAX_SIZE", help="The longest side, unless --n or --m says.")
+        int | None,
+        Argument(
+            parser=whole, metavar="MAX_SIZE", help="The longest side, unless --n or --m says."
+        ),
     ] = None,
     output: Annotated[
         str | None, Option("--output", "-o", metavar="DIR", help="The report's folder.")

@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 
 from carambola._base.errors import InputError, ReportError
-from carambola._base.rules import chosen
+from carambola._base.rules import SHOT_COLUMNS, chosen
 from carambola._base.threads import worker_count
+from carambola._boards import reds
 from carambola._boards.grid import Grid, Sides
 from carambola._boards.tables import TABLES
 from carambola._report import describe
@@ -18,6 +19,7 @@ from carambola._report.folder import local_folder
 from carambola._report.manifest import Manifest, read_manifest
 from carambola._report.selection import Selection
 from carambola._report.verify import Verified, verify
+from carambola.judge import Cell
 
 Columns = Iterable[str] | None
 
@@ -51,10 +53,10 @@ class Report:
         return self._select("boards", n, m, columns).frame()
 
     def carambolas(
-        self, *, n: Sides = None, m: Sides = None, columns: Columns = None
+        self, *, n: Sides = None, m: Sides = None, columns: Columns = None, red: Cell | None = None
     ) -> pd.DataFrame:
         """One row per scoring shot."""
-        return self._select("carambolas", n, m, columns).frame()
+        return self._select("carambolas", n, m, columns, red).frame()
 
     def runs(self, *, n: Sides = None, m: Sides = None, columns: Columns = None) -> pd.DataFrame:
         """One row per run of scoring reds, if the sweep asked for this table."""
@@ -65,10 +67,16 @@ class Report:
         return self._select("shots", n, m, columns).frame()
 
     def batches(
-        self, table: str, *, n: Sides = None, m: Sides = None, columns: Columns = None
+        self,
+        table: str,
+        *,
+        n: Sides = None,
+        m: Sides = None,
+        columns: Columns = None,
+        red: Cell | None = None,
     ) -> Iterator[pd.DataFrame]:
         """A table of any size in order, about two million rows at a time. A board may span two."""
-        return self._select(table, n, m, columns).batches()
+        return self._select(table, n, m, columns, red).batches()
 
     def info(self) -> dict[str, Any]:
         """Parameters, provenance, completeness, totals and size, without reading the rows."""
@@ -90,18 +98,28 @@ class Report:
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
 
-    def _select(self, table: str, n: Sides, m: Sides, columns: Columns) -> Selection:
-        stored = self._manifest.parameters.specs
-        spec = TABLES.get(table)
-        source = spec if spec in stored else spec and spec.packed_as
-        if spec is None or source is None or source not in stored:
+    def _select(
+        self, name: str, n: Sides, m: Sides, columns: Columns, red: Cell | None = None
+    ) -> Selection:
+        parameters, table = self._manifest.parameters, TABLES.get(name)
+        sources = [each for each in parameters.specs if table and each in (table, table.packed_as)]
+        if table is None or not sources:
             raise InputError(
-                f"{self._name} has no {table!r} table, only "
-                f"{' and '.join(each.name for each in stored)}; a sweep chooses them with `tables`"
+                f"{self._name} has no {name!r} table, only {' and '.join(parameters.tables)}; "
+                "a sweep chooses them with `tables`"
             )
-        names = chosen("columns", spec.columns if columns is None else columns, spec.columns)
-        wanted = self._manifest.parameters.grid.narrowed(n, m)
-        return Selection(self.path, self._manifest, self._partial, spec, source, wanted, names)
+        names = chosen("columns", table.columns if columns is None else columns, table.columns)
+        boards, source = parameters.grid.narrowed(n, m), table if table in sources else sources[0]
+        if red is not None:
+            if not set(SHOT_COLUMNS) <= set(table.columns):
+                raise InputError(f"`red` chooses among shots, and a row of {name!r} is not a shot")
+            red = reds.checked_red(red)
+            boards = reds.holding(boards, red)
+            if table.packed_as in sources and self._manifest.complete:
+                source = table.packed_as  # There are far fewer runs to look through.
+        return Selection(
+            self.path, self._manifest, self._partial, table, source, boards, names, red
+        )
 
 
 def grid_of(report: Report) -> Grid:

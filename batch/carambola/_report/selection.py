@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from carambola._base.errors import ReportError
 from carambola._base.memory import available_memory, require_memory
+from carambola._boards import reds
 from carambola._boards.expand import expanded, whole_boards
 from carambola._boards.grid import Grid
 from carambola._boards.listing import empty_columns
@@ -19,6 +20,7 @@ from carambola._boards.plan import estimate_rows
 from carambola._boards.tables import TableSpec
 from carambola._report.manifest import Entry, Manifest
 from carambola._report.part_file import GROUP_ROWS, DamageError, group_spans, opened, read_groups
+from carambola.judge import Cell
 from carambola_kernels.arrays import Columns
 from carambola_kernels.constants import OUTCOMES
 
@@ -35,20 +37,31 @@ class Selection:
     """The stored table that answers: `table` itself, or the runs that it is packed as."""
     boards: Grid
     columns: list[str]
+    red: Cell | None
 
     def frame(self) -> pd.DataFrame:
         self._require_room()
         empty = self.table.schema.empty_table().select(self.columns)
-        if self.source is self.table:
-            return _to_frame(pa.concat_tables([empty, *self._stored(self.columns)]))
+        if self.source is self.table or self.red:
+            return _to_frame(pa.concat_tables([empty, *self._pieces()]))
         runs = np.hstack([empty_columns(self.source, 0), *self._runs()])
         return next(expanded(runs, self.columns, sys.maxsize), _to_frame(empty))
 
     def batches(self) -> Iterator[pd.DataFrame]:
-        if self.source is self.table:
-            return map(_to_frame, self._stored(self.columns))
+        if self.source is self.table or self.red:
+            return map(_to_frame, self._pieces())
         most = _GROUPS_PER_BATCH * GROUP_ROWS
         return (frame for runs in self._runs() for frame in expanded(runs, self.columns, most))
+
+    def _pieces(self) -> Iterator[pa.Table]:
+        if self.red is None:
+            return self._stored(self.columns)
+        if self.source is self.table:
+            red_x, red_y = (range(coordinate, coordinate + 1) for coordinate in self.red)
+            return self._stored(self.columns, red_x=red_x, red_y=red_y)
+        found = (reds.carambolas_with(self.red, runs) for runs in self._runs())
+        pieces = (pa.table(list(rows), schema=self.table.schema) for rows in found if rows.size)
+        return (piece.select(self.columns) for piece in pieces)
 
     def _runs(self) -> Iterator[Columns]:
         return whole_boards(self._stored(self.source.columns))
@@ -71,12 +84,16 @@ class Selection:
             advice = (
                 f"narrow it with n=, m= or columns=, or iterate over batches({self.table.name!r})"
             )
-            require_memory(min(most, estimate_rows(self.boards, self.table)), bytes_per_row, advice)
+            if self.red:
+                rows = reds.estimate_with(self.red, self.boards)
+            else:
+                rows = estimate_rows(self.boards, self.table)
+            require_memory(min(most, rows), bytes_per_row, advice)
 
-    def _stored(self, names: Sequence[str]) -> Iterator[pa.Table]:
+    def _stored(self, names: Sequence[str], **filters: range) -> Iterator[pa.Table]:
         parameters, wanted = self.manifest.parameters, self.boards
         axes = {"n": (wanted.n, parameters.grid.n), "m": (wanted.m, parameters.grid.m)}
-        filters = {axis: sides for axis, (sides, stored) in axes.items() if sides != stored}
+        filters |= {axis: sides for axis, (sides, stored) in axes.items() if sides != stored}
         needed = list(dict.fromkeys([*names, *filters]))
         for entry in self._entries:
             try:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from carambola import judge
-from carambola._base.errors import InputError, RuleError
+from carambola._base.errors import InputError
 from carambola._base.rules import (
     SHOT_COLUMNS,
     check_shot,
     check_text_board,
     checked_cushions,
+    checked_pair,
     whole_number,
 )
 from carambola._base.text import format_points, headline
@@ -62,7 +63,7 @@ class Trace:
 def trace(n: int, m: int, white: Cell, red: Cell, *, cushions: int = 3) -> Trace:
     """Play one shot on an `n` by `m` board. `white` and `red` are each `(x, y)`."""
     cushions = checked_cushions(cushions)
-    values = (n, m, *_pair("white", white), *_pair("red", red))
+    values = (n, m, *checked_pair("white", white), *checked_pair("red", red))
     n, m, white_x, white_y, red_x, red_y = map(whole_number, SHOT_COLUMNS, values)
     check_shot(n, m, white_x, white_y, red_x, red_y)
     x, y = mirror(red_x, white_x), mirror(red_y, white_y)
@@ -73,11 +74,3 @@ def trace(n: int, m: int, white: Cell, red: Cell, *, cushions: int = 3) -> Trace
             f"{MAX_TRACED_CUSHIONS:,}; use `simulate` for its outcome"
         )
     return Trace(n, m, (white_x, white_y), (red_x, red_y), cushions, OUTCOMES[code], met, steps)
-
-
-def _pair(name: str, cell: Cell) -> Cell:
-    try:
-        x, y = cell
-    except (TypeError, ValueError):
-        raise RuleError(name, cell, "must be a pair (x, y)") from None
-    return x, y

@@ -1,0 +1,66 @@
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import carambola
+from carambola import InputError
+from carambola._base import memory
+
+
+def test_the_best_red_up_to_2000():
+    reds = carambola.summarize_reds(2000, workers=2)
+    assert reds.nlargest(1, "carambola").to_numpy().tolist() == [[1, 7, 14_904]]
+    assert reds.carambola.sum() == carambola.count_carambolas(2000)
+    assert len(carambola.find_carambolas(2000, red=(1, 7))) == 14_904
+
+
+def test_no_boards_have_no_reds():
+    assert_frame_equal(carambola.summarize_reds(9, n=2), carambola.summarize_reds(3)[:0])
+    assert_frame_equal(carambola.find_carambolas(9, red=(8, 1)), carambola.find_carambolas(2))
+
+
+@pytest.mark.parametrize("tables", ["carambolas", "runs", ["carambolas", "runs"]])
+def test_a_report_gives_one_reds_shots(tmp_path, small_parts, tables):
+    report = carambola.sweep(tmp_path, 40, tables=tables)
+    for red in ((1, 7), (20, 3), (39, 1)):
+        expected = carambola.find_carambolas(40, m=range(9, 33), red=red)
+        assert_frame_equal(report.carambolas(m=range(9, 33), red=red), expected)
+    batches = report.batches("carambolas", columns=["steps", "n"], red=(1, 7))
+    expected = carambola.find_carambolas(40, red=(1, 7))[["steps", "n"]]
+    assert_frame_equal(pd.concat(batches, ignore_index=True), expected)
+
+
+def test_one_red_is_looked_up_in_the_runs_and_needs_little_memory(tmp_path, monkeypatch):
+    report = carambola.sweep(tmp_path, 100, tables=["carambolas", "runs"])
+    (tmp_path / "carambolas" / "part-000000.parquet").unlink()
+    monkeypatch.setattr(memory, "available_memory", lambda: 10**5)
+    assert len(report.carambolas(red=(1, 7))) == 654
+    with pytest.raises(InputError, match="rows need"):
+        carambola.find_carambolas(100, cushions=0, red=(1, 1))
+
+
+def test_only_tables_of_shots_take_a_red(tmp_path):
+    report = carambola.sweep(tmp_path, 4, tables=["shots", "runs"])
+    assert sum(map(len, report.batches("shots", red=(2, 1)))) == 8
+    with pytest.raises(InputError, match="a row of 'runs' is not a shot"):
+        report.batches("runs", red=(1, 1))
+
+
+@pytest.mark.parametrize(
+    ("red", "message"),
+    [
+        ((0, 3), r"red = \(0, 3\): no board holds it"),
+        ((3, -1), "no board holds it"),
+        ((999_999, 1), "no board holds it"),
+        ((1.5, 1), "red_x = 1.5"),
+        (7, "must be a pair"),
+    ],
+)
+def test_a_red_that_no_board_could_hold(red, message):
+    with pytest.raises(InputError, match=message):
+        carambola.find_carambolas(9, red=red)
+
+
+def test_more_reds_than_memory_holds_are_refused_at_once():
+    with pytest.raises(InputError, match=r"rows need 24.0 TB"):
+        carambola.summarize_reds(10**6)
