@@ -8,6 +8,6 @@ ILLEGAL = -1
 MAX_SIDE = 10**9
 MAX_CUSHIONS = 2 * 10**9
 
-# With these, the shots of a million boards add up within int64, and a leg's number fits in a byte.
+# With this, the shots of a million boards add up within int64.
 MAX_SWEEP_SIDE = 10**6
 MAX_SWEEP_CUSHIONS = 100

@@ -11,32 +11,36 @@ from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.constants import CARAMBOLA, CORNER, CUSHION_LIMIT, EARLY_HIT
 from carambola_kernels.jit import Kernel, helper
 
-_NEVER = 255
-
-_Legs = NDArray[np.uint8]
+_Marks = NDArray[np.uint8]
+"""A byte for each diagonal, in which corner `c` has two bits. Bit `c` says that its white covers
+the diagonal before the scoring leg, and bit `4 + c` that it does so before or on that leg."""
 
 
 @helper
-def _mark_legs(a: int, b: int, x: int, y: int, cushions: int, falling: _Legs, rising: _Legs) -> int:
-    """Roll the white from (x, y), wall to wall, and return how a shot that meets no red ends.
-
-    A leg covers a whole diagonal. `falling[y - x + a]` and `rising[x + y]` get its number.
-    """
-    falling[:] = _NEVER
-    rising[:] = _NEVER
-    dx, dy = 1, 1
+def _mark_legs(a: int, b: int, corner: int, cushions: int, falling: _Marks, rising: _Marks) -> int:
+    """Roll one white from wall to wall, and return how a shot that meets no red ends."""
+    x, y, dx, dy = a * (corner // 2), b * (corner % 2), 1, 1
     for leg in range(cushions + 1):
         dx = 1 if x == 0 else -1 if x == a else dx
         dy = 1 if y == 0 else -1 if y == b else dy
+        bits = (0x11 if leg < cushions else 0x10) << corner
         if dx == dy:
-            falling[y - x + a] = leg
+            falling[y - x + a] |= bits
         else:
-            rising[x + y] = leg
+            rising[x + y] |= bits
         length = min(a - x if dx > 0 else x, b - y if dy > 0 else y)
         x, y = x + length * dx, y + length * dy
         if (x == 0 or x == a) and (y == 0 or y == b):
             return CORNER
     return CUSHION_LIMIT
+
+
+@helper
+def _count_each_half(bits: np.uint8) -> tuple[np.uint8, np.uint8]:
+    """The casts keep Numba from widening the lanes to 64 bits."""
+    pairs = np.uint8(np.uint8(bits & 0x55) + np.uint8(np.uint8(bits >> 1) & 0x55))
+    both = np.uint8(np.uint8(pairs & 0x33) + np.uint8(np.uint8(pairs >> 2) & 0x33))
+    return np.uint8(both & 15), np.uint8(both >> 4)
 
 
 @Kernel
@@ -45,23 +49,20 @@ def tally_reds(
 ) -> None:
     """Add to `counts[outcome, board]` the shots whose red is on one of every `bands` rows.
 
-    A red is hit on the earlier of the legs along its two diagonals. Along a row those are two
-    contiguous runs of bytes, so the test vectorises, for any number of cushions.
+    A leg covers a whole diagonal, so a red is hit if either of its two diagonals is marked. Along
+    a row those are two contiguous runs of bytes, so the test vectorises, for any cushions.
     """
-    wanted = np.uint8(cushions)
     for board in range(len(n)):
         a, b = n[board] - 1, m[board] - 1
-        falling, rising = np.empty(a + b + 1, np.uint8), np.empty(a + b + 1, np.uint8)
-        for white_x, white_y in ((0, 0), (0, b), (a, 0), (a, b)):
-            miss = _mark_legs(a, b, white_x, white_y, cushions, falling, rising)
-            for x in range(1 + band, a, bands):
-                down, up = falling[a - x + 1 :], rising[x + 1 :]
-                early, scoring = np.int32(0), np.int32(0)
-                for y in range(b - 1):
-                    leg = min(down[y], up[y])
-                    # Numba would widen the sums to 64 bits, and so halve the lanes.
-                    early = np.int32(early + (leg < wanted))
-                    scoring = np.int32(scoring + (leg == wanted))
-                counts[EARLY_HIT, board] += early
-                counts[CARAMBOLA, board] += scoring
-                counts[miss, board] += b - 1 - early - scoring
+        falling, rising = np.zeros(a + b + 1, np.uint8), np.zeros(a + b + 1, np.uint8)
+        for corner in range(4):
+            miss = _mark_legs(a, b, corner, cushions, falling, rising)
+        for x in range(1 + band, a, bands):
+            down, up = falling[a - x + 1 :], rising[x + 1 :]
+            early, hit = np.int32(0), np.int32(0)
+            for y in range(b - 1):
+                before, by_then = _count_each_half(np.uint8(down[y] | up[y]))
+                early, hit = np.int32(early + before), np.int32(hit + by_then)
+            counts[EARLY_HIT, board] += early
+            counts[CARAMBOLA, board] += hit - early
+            counts[miss, board] += 4 * (b - 1) - hit
