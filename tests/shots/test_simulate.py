@@ -42,6 +42,14 @@ def test_the_index_and_other_columns_pass_through_and_old_results_are_replaced()
     assert oracle.endings(result) == [SCORES] * 2
 
 
+def test_a_frames_attributes_and_the_name_of_its_columns_pass_through():
+    shots = pd.DataFrame([SHOT] * 2, index=["same", "same"]).rename_axis(columns="field")
+    shots.attrs["source"] = "lab"
+    result = simulate(shots)
+    assert (result.attrs, result.columns.name) == ({"source": "lab"}, "field")
+    assert oracle.endings(result) == [SCORES] * 2
+
+
 def test_the_callers_data_is_never_changed_even_through_the_result():
     column = np.array([4, 4])
     frame = pd.DataFrame({**SHOT, **BALL, "n": column})

@@ -36,7 +36,7 @@ def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
 
     if frame.shape == (0, 0):
         frame = frame.reindex(columns=list(required))
-    check_names(list(frame.columns), required)
+    check_names(frame.columns.tolist(), required)
     return frame.astype(dict.fromkeys(required, "int64")) if frame.empty else frame
 
 
@@ -51,12 +51,12 @@ def check_names(names: Sequence[object], required: Sequence[str]) -> None:
 
 def whole_numbers(name: str, column: "pd.Series[Any]") -> Numbers:
     """Check a column, without copying one that is already made of numbers."""
-    if column.hasnans:
-        row = int(column.isna().argmax())
-        raise RuleError(name, column.iloc[row : row + 1].item(), "a value is missing", row)
     values = column.to_numpy()
     if values.dtype.kind == "i":
         return values
+    if column.hasnans:
+        row = int(column.isna().argmax())
+        raise RuleError(name, column.iloc[row : row + 1].item(), "a value is missing", row)
     if values.dtype.kind == "u":
         illegal = values > INT64_MAX
     elif values.dtype.kind == "f":
@@ -101,9 +101,12 @@ def naming_rows(frame: pd.DataFrame) -> Iterator[None]:
 
 def with_columns(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
     """`frame.assign`, with no copy of the new columns."""
-    return frame.assign(
-        **{name: pd.Series(values, frame.index, copy=False) for name, values in columns.items()}
-    )
+    new = pd.DataFrame(columns, frame.index, copy=False)
+    if not set(columns).isdisjoint(frame.columns.tolist()):
+        return frame.assign(**dict(new.items()))  # type: ignore[arg-type]
+    joined = pd.concat([frame, new], axis=1)  # Far quicker than adding columns one by one.
+    joined.attrs, joined.columns.name = frame.attrs, frame.columns.name
+    return joined
 
 
 def outcome_array(codes: object) -> pa.DictionaryArray:

@@ -19,6 +19,8 @@ from carambola._base.threads import for_each_chunk, worker_count
 from carambola_kernels.constants import ILLEGAL, OUTCOMES
 from carambola_kernels.shots import empty_endings, play
 
+_OUTCOME = pd.CategoricalDtype(list(OUTCOMES))
+
 
 def simulate(shots: Tabular, *, cushions: int = 3, workers: int | None = None) -> pd.DataFrame:
     """Play each row of `n, m, white_x, white_y, red_x, red_y`.
@@ -32,9 +34,10 @@ def simulate(shots: Tabular, *, cushions: int = 3, workers: int | None = None) -
     with naming_rows(frame):
         columns = [whole_numbers(name, frame[name]) for name in SHOT_COLUMNS]
         endings = play_columns(columns, cushions, workers)
-    outcome = pd.Categorical.from_codes(endings["outcome"], pd.Index(OUTCOMES), validate=False)
-    kept = frame.drop(columns=list(ENDING_COLUMNS), errors="ignore")
-    return with_columns(kept, {**endings, "outcome": outcome})
+    outcome = pd.Categorical.from_codes(endings["outcome"], dtype=_OUTCOME, validate=False)
+    if stale := set(ENDING_COLUMNS).intersection(frame.columns.tolist()):
+        frame = frame.drop(columns=list(stale))
+    return with_columns(frame, {**endings, "outcome": outcome})
 
 
 def play_columns(shots: Sequence[Numbers], cushions: int, workers: int) -> dict[str, Numbers]:
