@@ -20,3 +20,9 @@ Columns = Annotated[NDArray[np.int64], Layout("int64", 2, readonly=True)]
 OutColumn = Annotated[NDArray[np.int64], Layout("int64", 1)]
 OutCodes = Annotated[NDArray[np.int8], Layout("int8", 1)]
 OutColumns = Annotated[NDArray[np.int64], Layout("int64", 2)]
+
+Shots = tuple[Column, Column, Column, Column, Column, Column]
+"""n, m, white_x, white_y, red_x, red_y"""
+
+Endings = tuple[OutCodes, OutColumn, OutColumn, OutColumn, OutColumn]
+"""outcome, cushions, steps, end_x, end_y"""

@@ -1,28 +1,30 @@
 """Per-shot kernels: how each shot ends.
 
-Both check each shot as they go, because a separate pass would read the columns twice. An illegal
+All check each shot as they go, because a separate pass would read the columns twice. An illegal
 shot gets the outcome `ILLEGAL` and is played as a harmless stand-in, so nothing can overflow.
 """
 
 import numpy as np
 
-from carambola_kernels.arrays import Column, OutCodes, OutColumn
+from carambola_kernels.arrays import Endings, Shots
 from carambola_kernels.constants import (
     CARAMBOLA,
     CORNER,
     CUSHION_LIMIT,
     EARLY_HIT,
     ILLEGAL,
-    MAX_SIDE,
 )
 from carambola_kernels.jit import Kernel, helper
-from carambola_kernels.unfolding import corner, euclid, first_visit, fold, leg_start, mirror
-
-Shots = tuple[Column, Column, Column, Column, Column, Column]
-"""n, m, white_x, white_y, red_x, red_y"""
-
-Endings = tuple[OutCodes, OutColumn, OutColumn, OutColumn, OutColumn]
-"""outcome, cushions, steps, end_x, end_y"""
+from carambola_kernels.passes import MOST_CUSHIONS, play_by_passes
+from carambola_kernels.unfolding import (
+    checked_axis,
+    corner,
+    euclid,
+    first_visit,
+    fold,
+    leg_start,
+    mirror,
+)
 
 
 def empty_endings(rows: int) -> Endings:
@@ -34,17 +36,10 @@ def play(shots: Shots, cushions: int, endings: Endings) -> None:
     """Fill `endings` with the fastest kernel for this number of cushions."""
     if cushions == 3:
         play_three_cushions(shots, endings)
+    elif cushions <= MOST_CUSHIONS:
+        play_by_passes(shots, cushions, endings)
     else:
         play_any_cushions(shots, cushions, endings)
-
-
-@helper
-def _checked_axis(cells: int, white: int, red: int) -> tuple[bool, int, int, int]:
-    """Whether one axis is legal, then its side, white and red, or stand-ins for them."""
-    sized = (cells >= 3) & (cells <= MAX_SIDE)
-    side = (cells if sized else 1) - 1
-    legal = ((white == 0) | (white == side)) & (red > 0) & (red < side)
-    return legal, side if legal else 2, white if legal else 0, red if legal else 1
 
 
 @helper
@@ -64,8 +59,8 @@ def play_three_cushions(shots: Shots, endings: Endings) -> None:
     n, m, whites_x, whites_y, reds_x, reds_y = shots
     outcome, cushions_met, steps, end_x, end_y = endings
     for i in range(len(outcome)):
-        legal_x, a, white_x, red_x = _checked_axis(n[i], whites_x[i], reds_x[i])
-        legal_y, b, white_y, red_y = _checked_axis(m[i], whites_y[i], reds_y[i])
+        legal_x, a, white_x, red_x = checked_axis(n[i], whites_x[i], reds_x[i])
+        legal_y, b, white_y, red_y = checked_axis(m[i], whites_y[i], reds_y[i])
         x, y = mirror(red_x, white_x), mirror(red_y, white_y)
         short, long = (a, b) if a < b else (b, a)
         across, out = (x, y) if a < b else (y, x)
@@ -113,8 +108,8 @@ def play_any_cushions(shots: Shots, cushions: int, endings: Endings) -> None:
     n, m, whites_x, whites_y, reds_x, reds_y = shots
     outcome, cushions_met, steps, end_x, end_y = endings
     for i in range(len(outcome)):
-        legal_x, a, white_x, red_x = _checked_axis(n[i], whites_x[i], reds_x[i])
-        legal_y, b, white_y, red_y = _checked_axis(m[i], whites_y[i], reds_y[i])
+        legal_x, a, white_x, red_x = checked_axis(n[i], whites_x[i], reds_x[i])
+        legal_y, b, white_y, red_y = checked_axis(m[i], whites_y[i], reds_y[i])
         code, met, t = decide(a, b, mirror(red_x, white_x), mirror(red_y, white_y), cushions)
         outcome[i] = code if legal_x & legal_y else ILLEGAL
         cushions_met[i] = met

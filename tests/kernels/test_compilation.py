@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from carambola_kernels import exhaustive, runs, shots
+from carambola_kernels import exhaustive, passes, runs, shots
 from tests import commands
 
 bounds_checked = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
@@ -27,7 +27,9 @@ def test_the_bounds_checked_pass_really_checks():
     ("kernel", "instruction"),
     [
         (shots.play_three_cushions, "vpcmpeqq"),
-        (exhaustive.tally_reds, "vpminub"),
+        (passes.play_by_passes, "vpminsd"),
+        (passes.play_by_passes, "vdivpd"),
+        (exhaustive.tally_reds, "vpaddb"),
         (runs.list_carambolas, "vpaddq"),
     ],
 )

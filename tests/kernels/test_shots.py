@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import carambola
+from carambola_kernels.passes import MOST_CUSHIONS, play_by_passes
 from carambola_kernels.shots import empty_endings, play, play_any_cushions
 from tests import oracle
 from tests.oracle import bounced
@@ -29,14 +30,15 @@ def aimed_shots(draw, legs):
     return a + 1, b + 1, white_x, white_y, abs(x - white_x), abs(y - white_y)
 
 
-def test_both_kernels_equal_the_judge_on_every_shot_to_size_20():
+def test_all_three_kernels_equal_the_judge_on_every_shot_to_size_20():
     expected = oracle.shots_table(20)
     pd.testing.assert_frame_equal(carambola.simulate(expected[oracle.SHOT]), expected)
 
-    endings = empty_endings(len(expected))
-    play_any_cushions(tuple(expected[name].to_numpy().copy() for name in oracle.SHOT), 3, endings)
-    assert np.array_equal(endings[0], expected.outcome.cat.codes)
-    assert np.array_equal(endings[1:], expected[oracle.ENDING[1:]].T)
+    for kernel in (play_by_passes, play_any_cushions):
+        endings = empty_endings(len(expected))
+        kernel(tuple(expected[name].to_numpy().copy() for name in oracle.SHOT), 3, endings)
+        assert np.array_equal(endings[0], expected.outcome.cat.codes)
+        assert np.array_equal(endings[1:], expected[oracle.ENDING[1:]].T)
 
 
 @pytest.mark.parametrize("cushions", [0, 1, 2, 4, 5, 8, 100, 2 * 10**9])
@@ -56,6 +58,12 @@ def test_three_cushions_up_to_the_limit(shots):
 def test_other_cushions_up_to_the_limit(shots, cushions):
     result = carambola.simulate(oracle.frame(shots), cushions=cushions)
     assert oracle.endings(result) == [oracle.leg_by_leg(shot, cushions) for shot in shots]
+
+
+@given(st.lists(aimed_shots(legs=220), min_size=17, max_size=17), st.integers(-20, 5))
+def test_both_sides_of_the_change_of_kernel_up_to_the_limit(shots, more):
+    result = carambola.simulate(oracle.frame(shots), cushions=MOST_CUSHIONS + more)
+    assert oracle.endings(result) == [oracle.leg_by_leg(s, MOST_CUSHIONS + more) for s in shots]
 
 
 @given(st.sampled_from(oracle.all_shots(9)), st.integers(1, LIMIT // 9), st.integers(0, 8))
@@ -109,7 +117,7 @@ def test_codeforces_724c(a, b, first_visits):
     assert found == list(first_visits.values())
 
 
-@pytest.mark.parametrize("cushions", [3, 7])
+@pytest.mark.parametrize("cushions", [3, 7, 1000])
 def test_the_kernels_refuse_exactly_the_illegal_values_however_extreme(cushions):
     values = [-(2**63), -1, 0, 1, 2, 3, 4, LIMIT - 2, LIMIT - 1, LIMIT, LIMIT + 1, 2**32 + 3]
     side, white, red = (axis.ravel() for axis in np.meshgrid(*[[*values, 2**63 - 1]] * 3))
