@@ -25,7 +25,7 @@ coverage: .venv/installed-dev
 
 bench: .venv/installed-dev
 	mkdir -p .benchmarks
-	$(BIN)/pytest benchmarks --passes 7 --benchmark-quiet --benchmark-json .benchmarks/latest.json
+	$(BIN)/pytest benchmarks --passes 7 --benchmark-json .benchmarks/latest.json
 	$(BIN)/python -m benchmarks.publish .benchmarks/latest.json docs
 
 $(BIN)/pip:

@@ -9,3 +9,17 @@ def pytest_addoption(parser):
 @pytest.fixture
 def tiny(request):
     return request.config.getoption("--tiny")
+
+
+def pytest_configure(config):
+    config.option.benchmark_quiet = True  # Its raw times are of samples of different sizes.
+
+
+def pytest_terminal_summary(terminalreporter):
+    reports = terminalreporter.stats.get("passed", [])
+    if rounds := [fields for report in reports for _, fields in report.user_properties]:
+        from benchmarks.publish import rates
+
+        shown = rates(rounds)[["job", "size", "implementation", "threads", "rate", "unit"]]
+        shown = shown.rename(columns={"rate": "a second"})
+        terminalreporter.write_line(shown.to_string(index=False, float_format="{:,.0f}".format))

@@ -12,8 +12,8 @@ import pyarrow.csv
 import pyarrow.dataset
 
 import carambola
+from carambola._bench import check
 
-OURS = "carambola"
 SHOT = ["n", "m", "white_x", "white_y", "red_x", "red_y"]
 ENDING = {"outcome": np.int8} | dict.fromkeys(["cushions", "steps", "end_x", "end_y"], np.int64)
 MOVED = dict.fromkeys(["x", "y", "vx", "vy"], np.int64)
@@ -29,7 +29,7 @@ class Implementation(NamedTuple):
     """Timed a third as often."""
     threaded: bool = True
     answers: bool = True
-    """False for a floor, which does only part of the job."""
+    """False for a yardstick, which does another job or only part of this one."""
 
 
 @dataclass(eq=False)
@@ -44,6 +44,10 @@ class Job:
     """From a result to the number of units done."""
     answer: Callable
     """From a result to a table that all implementations must agree on."""
+    cushions: int | None = None
+    """Set where the input is shots, so that results get the checks of `carambola bench`."""
+    repeats: int = 1
+    """More, for a job too quick to time in a few calls."""
     implementations: list[Implementation] = field(default_factory=list)
 
     def add(self, name, **options):
@@ -55,13 +59,15 @@ class Job:
 
         return register
 
+    def first_fault(self, shots, result):
+        """Of a job on shots. `result` may cover only the first of them."""
+        got = self.answer(result)
+        trial = check.Trial.of("shots", shots[: len(got)].to_numpy().T, self.cushions, 2)
+        return trial.first_fault(got)
+
 
 def random_shots(rows, folder):
-    """Sides go up to 1000, but less in a tiny input, which would otherwise lack most outcomes."""
-    random = np.random.default_rng(0)
-    sides = random.integers(3, min(rows // 100, 1000) + 1, (2, rows))
-    whites, reds = random.integers(0, 2, (2, rows)) * (sides - 1), random.integers(1, sides - 1)
-    return pd.DataFrame(dict(zip(SHOT, [*sides, *whites, *reds], strict=True)))
+    return pd.DataFrame(dict(zip(SHOT, check.random_shots(rows, 1000), strict=True)))
 
 
 def random_balls(rows, folder):
@@ -75,6 +81,12 @@ def random_balls(rows, folder):
 def shots_file(rows, folder):
     pyarrow.csv.write_csv(pa.table(random_shots(rows, folder)), folder / "shots.csv")
     return folder / "shots.csv"
+
+
+def both_reports(size, folder):
+    return {
+        name: carambola.sweep(folder / name, size, tables=name) for name in ("runs", "carambolas")
+    }
 
 
 def report_and_board(size, folder):
@@ -98,50 +110,74 @@ def _rows(result):
     return len(next(iter(result.values())) if isinstance(result, dict) else result)
 
 
-MILLIONS = (10**5, 10**6, 10**7)
+def _sorted(columns):
+    return lambda path: pd.read_parquet(path).sort_values(columns, ignore_index=True)
 
-SWEEP = Job(
-    "sweep",
+
+def _size(size, folder):
+    return size
+
+
+def _on_shots(name, sizes, cushions, repeats=1):
+    return Job(name, "shots", sizes, 2000, random_shots, _rows, _endings, cushions, repeats)
+
+
+SWEEP = Job("sweep", "rows", (110, 230, 500), 30, _size, _rows, _sorted(SHOT))
+RUNS = Job("sweep runs", "runs", (300, 1000, 3000), 60, _size, _rows, _sorted(["n", "m", "steps"]))
+EXPAND = Job(
+    "expand runs",
     unit="rows",
-    sizes=(110, 230, 500),
+    sizes=(300,),
     tiny=30,
-    make_input=lambda size, folder: size,
+    make_input=both_reports,
     work=_rows,
-    answer=lambda path: pd.read_parquet(path).sort_values(SHOT, ignore_index=True),
+    answer=lambda rows: pa.table(rows).to_pandas(),
 )
-SIMULATE = Job("simulate", "shots", MILLIONS, 2000, random_shots, _rows, _endings)
-EXHAUSTIVE = Job(
-    "verify --exhaustive",
-    unit="shots",
-    sizes=(95, 170, 300),
-    tiny=9,
-    make_input=lambda size, folder: carambola.summarize_boards(size)[["n", "m", "shots"]],
-    work=lambda counts: int(counts.sum()),
-    answer=pd.DataFrame,
+REDS = Job(
+    "summarize_reds",
+    unit="shots counted",
+    sizes=(500,),
+    tiny=30,
+    make_input=_size,
+    work=lambda reds: int(reds.carambola.sum()),
+    answer=lambda reds: reds.query("carambola > 0").sort_values(SHOT[4:], ignore_index=True),
 )
-SUMMARIZE = Job(
-    "summarize_boards", "boards", (300, 1000, 3000), 60, SWEEP.make_input, _rows, pd.DataFrame
-)
-MOVE = Job(
-    "move_balls",
-    unit="balls",
-    sizes=MILLIONS,
-    tiny=100_000,
-    make_input=random_balls,
-    work=_rows,
-    answer=lambda balls: pd.DataFrame(balls)[list(MOVED)],
-)
+SIMULATE = _on_shots("simulate", (10**5, 10**6, 10**7), 3)
+SIMULATE_WITH = {k: _on_shots(f"simulate, {k} cushions", (10**7,), k) for k in (10, 100)}
+SIMULATE_FEW = _on_shots("simulate, few shots", (1000,), 3, repeats=200)
 SIMULATE_FILE = Job(
     "simulate a CSV file",
     unit="shots",
-    sizes=MILLIONS,
+    sizes=(10**7,),
     tiny=1000,
     make_input=shots_file,
     work=_rows,
     answer=lambda path: _files(path).to_table().to_pandas().astype(str),
 )
+EXHAUSTIVE = Job(
+    "verify --exhaustive",
+    unit="shots",
+    sizes=(300,),
+    tiny=9,
+    make_input=lambda size, folder: carambola.summarize_boards(size)[["n", "m", "shots"]],
+    work=lambda counts: int(counts.sum()),
+    answer=pd.DataFrame,
+)
+SUMMARIZE = Job("summarize_boards", "boards", (3000,), 60, _size, _rows, pd.DataFrame)
+MOVE = Job(
+    "move_balls",
+    unit="balls",
+    sizes=(10**7,),
+    tiny=100_000,
+    make_input=random_balls,
+    work=_rows,
+    answer=lambda balls: pd.DataFrame(balls)[list(MOVED)],
+)
 READ_BOARD = Job(
-    "read one board", "reads", (215, 465, 1000), 30, report_and_board, lambda _: 1, pd.DataFrame
+    "read one board", "reads", (1000,), 30, report_and_board, lambda _: 1, pd.DataFrame, repeats=5
 )
 
-JOBS = [SWEEP, SIMULATE, EXHAUSTIVE, SUMMARIZE, MOVE, SIMULATE_FILE, READ_BOARD]
+JOBS = [
+    *(SWEEP, RUNS, EXPAND, READ_BOARD, SUMMARIZE, REDS, EXHAUSTIVE),
+    *(SIMULATE, *SIMULATE_WITH.values(), SIMULATE_FEW, SIMULATE_FILE, MOVE),
+]

@@ -8,44 +8,29 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from benchmarks.jobs import OURS
+from carambola._bench.entrants import OURS
 
 BEGIN, END = "<!-- make bench writes from here -->", "<!-- to here -->"
 LIBRARIES = ("numba", "numpy", "pandas", "pyarrow", "duckdb", "polars")
-PLOTTED = ("sweep", "simulate", "verify --exhaustive")
-
-# The job, the peer, and how many times as fast as that peer we aim to be at the largest size.
-SPEED_TARGETS = [
-    ("sweep", "DuckDB", 8),
-    ("sweep", "DuckDB, boards materialised", 8),
-    ("sweep", "pyarrow, ready-made rows, our settings", 0.8),
-    ("simulate", "read and write only", 0.75),
-    ("simulate", "Numba stepper, on a sample", 40),
-    ("verify --exhaustive", "Numba stepper, on a sample", 500),
-    ("summarize_boards", "NumPy", 1),
-    ("move_balls", "NumPy", 1),
-    ("simulate a CSV file", "pyarrow's reader alone", 1 / 3),
-]
+PLOTTED = ("sweep", "sweep runs", "simulate")
 
 
-def timings(run, test, keys):
-    """The median of each benchmark's rounds, pooled over its passes."""
-    rounds = pd.DataFrame(
+def rounds_of(run, test):
+    return [
         {**benchmark["extra_info"], "seconds": seconds}
         for benchmark in run["benchmarks"]
         if benchmark["name"].startswith(test)
         for seconds in benchmark["stats"]["data"]
-    )
-    return rounds.groupby(keys, sort=False).median().reset_index()
+    ]
 
 
-def throughput(run):
-    """With `ratio`: our rate on the most threads, over each row's rate."""
-    rows = timings(run, "test_throughput", ["job", "unit", "size", "implementation", "threads"])
-    rows["rate"] = rows.work / rows.seconds
-    ours = rows[rows.implementation == OURS].sort_values("threads").groupby(["job", "size"]).rate
-    rows["ratio"] = rows.join(ours.last().rename("ours"), on=["job", "size"]).ours / rows.rate
-    return rows
+def medians(rounds, keys):
+    return pd.DataFrame(rounds).groupby(keys, sort=False).median().reset_index()
+
+
+def rates(rounds):
+    rows = medians(rounds, ["job", "unit", "size", "implementation", "threads", "answers"])
+    return rows.assign(rate=rows.work / rows.seconds)
 
 
 def figure(value):
@@ -71,55 +56,61 @@ def machine(run):
     )
 
 
-def target(name, measured, *, least=None, most=None):
-    goal, met = (least, measured >= least) if least else (most, measured <= most)
-    bound = "at least" if least else "at most"
-    return name, f"{bound} {figure(goal)}", figure(measured), "met" if met else "**missed**"
-
-
-def targets(rows, commands, memory):
-    largest = rows[rows["size"] == rows.groupby("job")["size"].transform("max")]
-    ratios = largest.set_index(["job", "implementation"]).sort_index().ratio
-    for job, peer, goal in SPEED_TARGETS:
-        yield target(f"{job}: speed against {peer}", ratios[job, peer].item(), least=goal)
-    ours = largest.query("job == 'sweep' and implementation == @OURS").sort_values("threads")
-    one, most = ours.iloc[0], ours.iloc[-1]
-    yield target(f"sweep: speed of {most.threads} threads against 1", one.ratio, least=1.7)
-    yield target("sweep: bytes a row", most.bytes / most.work, most=1)
-    yield target("sweep to 1000: peak memory, MB", memory[1000], most=600)
-    yield target("sweep to 1000: peak memory against 250", memory[1000] / memory[250], most=1.5)
-    start_up = commands.warm["carambola --help"] / commands.warm["python -c 'import pandas, numba'"]
-    yield target("`--help`: time against importing pandas and Numba", start_up, most=0.5)
-
-
-def job_table(rows):
-    sizes, unit = sorted(set(rows["size"])), rows.unit.iloc[0]
-    scale, label = (1, unit) if unit == "reads" else (10**6, f"million {unit}")
-    lines = []
-    for (name, threads), runs in rows.groupby(["implementation", "threads"], sort=False):
-        last = runs.iloc[-1]
-        stored = [figure(last.bytes / last.work)] if unit == "rows" else []
-        lines.append([name, threads, *map(figure, runs.rate / scale), figure(last.ratio), *stored])
-    header = [f"{label.capitalize()} a second", "Threads", *(f"Size {size:,}" for size in sizes)]
-    return table([*header, "Ratio", *(["Bytes a row"] if unit == "rows" else [])], lines)
+def job_row(job, rows):
+    """At the job's largest size, with the peers first and the fastest of them in bold."""
+    rows = rows[rows["size"] == rows["size"].max()].sort_values(
+        ["answers", "rate"], ascending=False
+    )
+    ours = next(rows[rows.implementation == OURS].nlargest(1, "threads").itertuples())
+    peers, yardsticks = [], []
+    for other in rows.drop(ours.Index).itertuples():
+        alone = other.implementation == OURS
+        name = "ours on one thread" if alone else other.implementation
+        stored = f" ({figure(other.bytes / other.work)} B)" * (
+            job.startswith("sweep") and not alone
+        )
+        group = peers if other.answers and not alone else yardsticks
+        group.append(f"{figure(ours.rate / other.rate)} x {name}{stored}")
+    stored = f" ({figure(ours.bytes / ours.work)} B)" * job.startswith("sweep")
+    rate = f"{figure(ours.rate / 1e6)} million" if ours.rate > 1e6 else figure(ours.rate)
+    fastest = f"**{peers[0]}**" if peers else ""
+    return (
+        job,
+        f"{ours.size:,}",
+        f"{rate} {ours.unit}{stored}",
+        fastest,
+        "; ".join(peers[1:] + yardsticks),
+    )
 
 
 def figures(run):
-    rows = throughput(run)
-    commands = timings(run, ("test_start_up", "test_compilation"), ["command", "cache"])
+    jobs = rates(rounds_of(run, "test_throughput")).groupby("job", sort=False)
+    sweeps = medians(rounds_of(run, "test_whole_sweep"), ["command"])
+    commands = medians(rounds_of(run, ("test_start_up", "test_compilation")), ["command", "cache"])
     commands = commands.pivot(index="command", columns="cache", values="seconds")
-    memory = timings(run, "test_peak_memory", ["size"]).set_index("size").megabytes
-    seconds = commands.map(figure, na_action="ignore").fillna("")
-    sections = {
-        "Targets": table(["Measure", "Target", "Measured", ""], targets(rows, commands, memory)),
-        "Scaling": "![Time against work, for the three main jobs](scaling.png)",
-        **{job: job_table(runs) for job, runs in rows.groupby("job", sort=False)},
-        "Start-up and compilation": table(
-            ["Seconds, in a new process", "First run, compiling", "Later runs"],
-            ([f"`{name}`", cold, warm] for name, cold, warm in seconds.itertuples()),
+    commands = commands.map(figure, na_action="ignore").fillna("")
+    tables = [
+        table(
+            ["Job", "Size", "Ours, a second", "Against the fastest peer", "Against others"],
+            (job_row(job, rows) for job, rows in jobs),
         ),
-    }
-    return "\n\n".join([machine(run), *(f"### {key}\n\n{text}" for key, text in sections.items())])
+        table(
+            ["In a new process, once", "Carambolas", "Seconds", "Peak memory, MB", "On disk, MB"],
+            (
+                [
+                    f"`{row.command}`",
+                    f"{row.carambolas:,.0f}",
+                    *map(figure, (row.seconds, row.megabytes, row.bytes / 1e6)),
+                ]
+                for row in sweeps.itertuples()
+            ),
+        ),
+        table(
+            ["Seconds, in a new process", "First run, compiling", "Later runs"],
+            ([f"`{name}`", cold, warm] for name, cold, warm in commands.itertuples()),
+        ),
+    ]
+    return "\n\n".join([machine(run), *tables])
 
 
 def scaling_plot(rows):
@@ -144,7 +135,7 @@ def publish(results, docs):
     text = figures(run)
     print(text)
     page.write_text(f"{before}{BEGIN}\n\n{text}\n\n{END}{rest.split(END)[1]}")
-    scaling_plot(throughput(run)).savefig(docs / "scaling.png", dpi=100)
+    scaling_plot(rates(rounds_of(run, "test_throughput"))).savefig(docs / "scaling.png", dpi=100)
 
 
 if __name__ == "__main__":

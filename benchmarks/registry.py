@@ -3,120 +3,132 @@
 from functools import partial
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
-import pyarrow.csv
 import pyarrow.parquet as pq
 
 import carambola
 from benchmarks.jobs import (
-    ENDING,
     EXHAUSTIVE,
+    EXPAND,
     JOBS,
     MOVE,
     MOVED,
-    OURS,
     READ_BOARD,
+    REDS,
+    RUNS,
     SIMULATE,
+    SIMULATE_FEW,
     SIMULATE_FILE,
+    SIMULATE_WITH,
     SUMMARIZE,
     SWEEP,
 )
-from benchmarks.peers import floor, stepper, vectorised
+from benchmarks.peers import in_duckdb, in_polars, vectorised
 from benchmarks.peers.chunks import in_chunks, map_columns
+from carambola._bench.entrants import FLOOR, NUMPY, OURS, STEPPER, built_in
 from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
 from carambola._boards.tables import BOARDS, CARAMBOLAS
 from carambola._files import pipeline
 from carambola._report.part_file import GROUP_ROWS, writer_options
+from carambola_kernels.peers import NUMPY_CHUNK_ROWS, step_every_red
 
 __all__ = ["JOBS"]
 
 
-@SWEEP.add(OURS)
-def sweep(size, threads):
-    return carambola.sweep("report", size, workers=threads).path / "carambolas"
+def sweep(table, size, threads):
+    return carambola.sweep("report", size, tables=table, workers=threads).path / table
+
+
+SWEEP.add(OURS)(partial(sweep, "carambolas"))
+SWEEP.add("DuckDB", slow=True)(partial(in_duckdb.write, in_duckdb.CARAMBOLAS))
+SWEEP.add("Polars", slow=True)(partial(in_polars.write, in_polars.carambolas))
+RUNS.add(OURS)(partial(sweep, "runs"))
+RUNS.add("DuckDB")(partial(in_duckdb.write, in_duckdb.RUNS))
+RUNS.add("Polars")(partial(in_polars.write, in_polars.runs))
 
 
 def ready_made(size):
-    return carambola.find_carambolas(size), size
+    rows = carambola.find_carambolas(size)
+    return pa.table([rows[name].to_numpy() for name in rows], schema=CARAMBOLAS.schema), size
 
 
-def write_parts(write, rows, threads):
-    """Parts of the same size as ours, written side by side."""
+@SWEEP.add("pyarrow, given the rows", prepare=ready_made, answers=False, slow=True)
+def only_encode(given, threads):
+    rows, size = given
+    options = writer_options(Grid.from_arguments(size, None, None, 3), CARAMBOLAS)
 
     def write_part(part):
-        write(rows[part], f"part-{part.start:012}.parquet")
+        pq.write_table(rows[part], f"{part.start}.parquet", row_group_size=GROUP_ROWS, **options)
 
     in_chunks(write_part, len(rows), CARAMBOLAS.least_part_rows, threads)
     return Path()
 
 
-@SWEEP.add("pyarrow, ready-made rows, our settings", prepare=ready_made)
-def write_with_our_settings(given, threads):
-    rows, size = given
-    table = pa.table([rows[name].to_numpy() for name in rows], schema=CARAMBOLAS.schema)
-    options = writer_options(Grid.from_arguments(size, None, None, 3), CARAMBOLAS)
-    write = partial(pq.write_table, row_group_size=GROUP_ROWS, **options)
-    return write_parts(write, table, threads)
+@EXPAND.add(OURS)
+def expand(reports, threads):
+    return reports["runs"].carambolas()
 
 
-@SWEEP.add("pandas, ready-made rows", prepare=ready_made, slow=True)
-def write_with_pandas(given, threads):
-    return write_parts(pd.DataFrame.to_parquet, given[0], threads)
+@EXPAND.add("carambola, from stored rows")
+def read_rows(reports, threads):
+    return reports["carambolas"].carambolas()
 
 
-@SWEEP.add("Polars, ready-made rows", prepare=ready_made, slow=True)
-def write_with_polars(given, threads):
-    rows = pl.DataFrame({name: column.to_numpy() for name, column in given[0].items()})
-    return write_parts(pl.DataFrame.write_parquet, rows, threads)
+@EXPAND.add("Polars, from stored rows")
+def read_rows_in_polars(reports, threads):
+    return pl.read_parquet(reports["carambolas"].path / "carambolas")
 
 
-@SWEEP.add("DuckDB", slow=True)
-def sweep_in_duckdb(size, threads, materialized=""):
-    query = Path(floor.__file__).with_name("sweep.sql").read_text()
-    query = query.format(materialized=materialized)
-    with duckdb.connect(config={"threads": threads, "preserve_insertion_order": False}) as database:
-        copy = f"COPY ({query}) TO 'rows.parquet' (FORMAT parquet, COMPRESSION zstd)"
-        database.execute(copy, {"size": size})
-    return Path()
+@REDS.add(OURS)
+def summarize_reds(size, threads):
+    return carambola.summarize_reds(size, workers=threads)
 
 
-@SWEEP.add("DuckDB, boards materialised", slow=True)
-def sweep_in_duckdb_in_parallel(size, threads):
-    """DuckDB runs a pipeline that starts from `range` on one thread, whatever `threads` says."""
-    return sweep_in_duckdb(size, threads, "MATERIALIZED")
+@REDS.add("DuckDB")
+def group_reds_in_duckdb(size, threads):
+    with in_duckdb.connect(threads) as database:
+        return database.execute(in_duckdb.REDS, {"size": size}).df()
 
 
-@SIMULATE.add(OURS)
-def simulate(shots, threads):
-    return carambola.simulate(shots, workers=threads)
+@REDS.add("Polars")
+def group_reds_in_polars(size, threads):
+    reds = in_polars.carambolas(size).group_by("red_x", "red_y").len("carambola")
+    return reds.collect(engine="streaming").to_pandas()
 
 
-@SIMULATE.add("read and write only", answers=False)
-def read_and_write_only(shots, threads):
-    return map_columns(floor.read_and_write, shots, ENDING, 2**18, threads)
+def simulate(cushions, shots, threads):
+    return carambola.simulate(shots, cushions=cushions, workers=threads)
 
 
-@SIMULATE.add("NumPy")
-def simulate_in_numpy(shots, threads):
-    return map_columns(vectorised.play, shots, ENDING, vectorised.CHUNK_ROWS, threads)
+def simulate_in(peer, cushions, shots, threads):
+    """The peers of `carambola bench`."""
+    return built_in(cushions, threads)[peer](*(shots[name].to_numpy() for name in shots))
 
 
-@SIMULATE.add("Numba stepper, on a sample", prepare=lambda shots: shots[:1_000_000], slow=True)
-def step_compiled(shots, threads):
-    return map_columns(stepper.step_shots, shots, ENDING, 2**12, threads)
-
-
-@SIMULATE.add(
-    "Python stepper, on a sample", prepare=lambda shots: shots[:2000], slow=True, threaded=False
+for cushions, job in {3: SIMULATE, **SIMULATE_WITH}.items():
+    job.add(OURS)(partial(simulate, cushions))
+    job.add(NUMPY, slow=cushions > 3)(partial(simulate_in, NUMPY, cushions))
+    if cushions != 3:
+        job.add("carambola, 3 cushions", answers=False)(partial(simulate, 3))
+SIMULATE.add(FLOOR, answers=False)(partial(simulate_in, FLOOR, 3))
+SIMULATE.add(f"{STEPPER}, on a sample", prepare=lambda shots: shots[:1_000_000], slow=True)(
+    partial(simulate_in, STEPPER, 3)
 )
-def step_in_python(shots, threads):
-    endings = [stepper.step_one(*shot) for shot in shots.to_numpy().tolist()]
-    return pd.DataFrame(endings, columns=list(ENDING))
+SIMULATE_FEW.add(OURS, threaded=False)(partial(simulate, 3))
+
+
+def result_columns(shots):
+    played = carambola.simulate(shots)
+    return {name: played[name].values for name in played}
+
+
+@SIMULATE_FEW.add("pandas, given the result", prepare=result_columns, threaded=False, answers=False)
+def only_build_a_frame(columns, threads):
+    return pd.DataFrame(columns)
 
 
 @EXHAUSTIVE.add(OURS)
@@ -128,12 +140,12 @@ def some_boards(boards):
     return boards.sample(min(len(boards), 64), random_state=0).sort_index()
 
 
-@EXHAUSTIVE.add("Numba stepper, on a sample", prepare=some_boards, slow=True)
+@EXHAUSTIVE.add(f"{STEPPER}, on a sample", prepare=some_boards, slow=True)
 def count_by_stepping(boards, threads):
     n, m, counts = boards.n.tolist(), boards.m.tolist(), np.zeros((len(boards), 4), np.int64)
 
     def step_board(one):
-        stepper.step_every_red(n[one.start], m[one.start], counts[one.start])
+        step_every_red(n[one.start], m[one.start], 3, counts[one.start])
 
     in_chunks(step_board, len(boards), 1, threads)
     return counts
@@ -144,7 +156,7 @@ def summarize(size, threads):
     return carambola.summarize_boards(size, workers=threads)
 
 
-@SUMMARIZE.add("NumPy")
+@SUMMARIZE.add(NUMPY)
 def summarize_in_numpy(size, threads):
     boards = np.arange((size - 2) ** 2)
     out = np.empty((len(BOARDS.columns), len(boards)), np.int64)
@@ -152,7 +164,7 @@ def summarize_in_numpy(size, threads):
     def fill(rows):
         vectorised.summarize(boards[rows], size - 2, out[:, rows])
 
-    in_chunks(fill, len(boards), vectorised.CHUNK_ROWS, threads)
+    in_chunks(fill, len(boards), NUMPY_CHUNK_ROWS, threads)
     return pd.DataFrame(out.T, columns=BOARDS.columns, copy=False)
 
 
@@ -161,9 +173,9 @@ def move(balls, threads):
     return carambola.move_balls(balls, workers=threads)
 
 
-@MOVE.add("NumPy")
+@MOVE.add(NUMPY)
 def move_in_numpy(balls, threads):
-    return map_columns(vectorised.move, balls, MOVED, vectorised.CHUNK_ROWS, threads)
+    return map_columns(vectorised.move, balls, MOVED, NUMPY_CHUNK_ROWS, threads)
 
 
 @SIMULATE_FILE.add(OURS)
@@ -172,14 +184,7 @@ def simulate_file(source, threads, target=Path("played.csv")):
     return target
 
 
-@SIMULATE_FILE.add("carambola, to Parquet")
-def simulate_file_to_parquet(source, threads):
-    return simulate_file(source, threads, Path("played.parquet"))
-
-
-@SIMULATE_FILE.add("pyarrow's reader alone", answers=False)
-def only_read(source, threads):
-    return pyarrow.csv.read_csv(source)
+SIMULATE_FILE.add("Polars")(in_polars.simulate_file)
 
 
 @READ_BOARD.add(OURS, threaded=False)
@@ -188,14 +193,13 @@ def read_board(given, threads):
     return report.carambolas(n=n, m=m)
 
 
-@READ_BOARD.add("pandas, with filters")
-def read_board_with_filters(given, threads):
+@READ_BOARD.add("pandas")
+def read_board_in_pandas(given, threads):
     report, n, m = given
     return pd.read_parquet(report.path / "carambolas", filters=[("n", "=", n), ("m", "=", m)])
 
 
-@READ_BOARD.add("full scan", slow=True)
-def read_board_by_scanning(given, threads):
+@READ_BOARD.add("Polars")
+def read_board_in_polars(given, threads):
     report, n, m = given
-    batches = (rows[(rows.n == n) & (rows.m == m)] for rows in report.batches("carambolas"))
-    return pd.concat(batches, ignore_index=True)
+    return pl.scan_parquet(report.path / "carambolas").filter(n=n, m=m).collect().to_pandas()

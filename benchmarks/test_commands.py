@@ -5,11 +5,12 @@ from itertools import count
 
 import pytest
 
+import carambola
 from tests import commands
 
 LIGHT = {
     "carambola --help": ["--help"],
-    "carambola count 1000000000000": ["count", 10**12],
+    "carambola count 1e12 --cushions 100": ["count", "1e12", "--cushions", 100],
     "python -c 'import pandas, numba'": None,
 }
 COMPILING = {
@@ -17,10 +18,6 @@ COMPILING = {
     "carambola simulate -": (
         ["simulate", "-"],
         b"n,m,white_x,white_y,red_x,red_y\n3,9,0,0,1,7",
-    ),
-    "carambola move -": (
-        ["move", "-"],
-        b"width,height,x,y,vx,vy,dt\n100,50,10,20,25,5,10",
     ),
 }
 
@@ -52,9 +49,19 @@ def test_compilation(benchmark, command, cache, tmp_path):
 
 
 @pytest.mark.benchmark(group="memory")
-@pytest.mark.parametrize("size", [250, 1000])
-def test_peak_memory(benchmark, size, tiny, tmp_path):
-    assert commands.run("sweep", 10, "-o", tmp_path / "compiled").code == 0
-    arguments = "sweep", size // 50 if tiny else size, "-o", tmp_path / "report"
+@pytest.mark.parametrize(
+    ("size", "tables"),
+    [(250, "boards,carambolas"), (1000, "boards,carambolas"), (3000, "runs"), (10_000, "runs")],
+)
+def test_whole_sweep(benchmark, size, tables, tiny, tmp_path):
+    assert commands.run("sweep", 10, "--tables", tables, "-o", tmp_path / "compiled").code == 0
+    report = tmp_path / "report"
+    arguments = "sweep", size // 50 if tiny else size, "--tables", tables, "-o", report
     megabytes = benchmark.pedantic(commands.peak_megabytes, arguments)
-    benchmark.extra_info.update(size=size, megabytes=megabytes)
+    info = carambola.open_report(report).info()
+    benchmark.extra_info.update(
+        command=f"carambola sweep {size} --tables {tables}",
+        megabytes=megabytes,
+        bytes=info["bytes"],
+        carambolas=info["totals"]["carambola"],
+    )

@@ -6,11 +6,12 @@ from functools import lru_cache
 from itertools import product
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from benchmarks.jobs import OURS
 from benchmarks.registry import JOBS
 from carambola._base.threads import worker_count
+from carambola._bench.entrants import OURS
 
 ROUNDS = 5
 
@@ -25,7 +26,9 @@ def pytest_generate_tests(metafunc):
                 continue
             most = cores if each.threaded else 1
             rounds = 1 if each.slow else max(ROUNDS // option.passes, 1)
-            for threads in sorted({most, 1}) if each.name == OURS else [most]:
+            rounds *= 1 if option.tiny else job.repeats
+            scaling = each.name == OURS and len(job.sizes) > 1
+            for threads in sorted({most, 1}) if scaling else [most]:
                 name = f"{job.name}-{size}-{each.name}-threads {threads}-pass {turn}"
                 cases.append(pytest.param(job, size, each, threads, rounds, id=name))
     metafunc.parametrize("job, size, implementation, threads, rounds", cases)
@@ -55,9 +58,10 @@ def root(tmp_path_factory, monkeypatch):
     return Path.cwd()
 
 
-def test_throughput(benchmark, job, size, implementation, threads, rounds, root):
+def test_throughput(benchmark, job, size, implementation, threads, rounds, root, record_property):
     warm_up(job, implementation, root)
-    given = implementation.prepare(input_of(job, size, root))
+    whole = input_of(job, size, root)
+    given = implementation.prepare(whole)
 
     benchmark.group = f"{job.name}, size {size:,}"
     result = benchmark.pedantic(
@@ -68,12 +72,17 @@ def test_throughput(benchmark, job, size, implementation, threads, rounds, root)
     )
     work = job.work(result)
     assert work > 0
+    if job.cushions is not None and implementation.answers:
+        assert job.first_fault(given if isinstance(given, pd.DataFrame) else whole, result) is None
     benchmark.extra_info.update(
         job=job.name,
         unit=job.unit,
         size=size,
         implementation=implementation.name,
         threads=threads,
+        answers=implementation.answers,
         work=work,
         bytes=sum(path.stat().st_size for path in Path().rglob("*") if path.is_file()),
     )
+    for seconds in benchmark.stats.stats.data if benchmark.enabled else ():
+        record_property("round", {**benchmark.extra_info, "seconds": seconds})

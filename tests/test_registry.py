@@ -1,7 +1,10 @@
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from benchmarks.jobs import SHOT
 from benchmarks.registry import JOBS
+from carambola._bench.check import trials
 
 
 @pytest.mark.parametrize(
@@ -24,3 +27,9 @@ def test_every_implementation_gives_our_answer(job, peer, tmp_path, monkeypatch)
     ours, theirs = answer(job.implementations[0]), answer(peer)
     assert len(ours) > 0
     assert_frame_equal(theirs, ours, check_dtype=False)
+
+    for trial in [] if job.cushions is None else trials(job.tiny, 1000, job.cushions, 2):
+        shots = pd.DataFrame(dict(zip(SHOT, trial.shots, strict=True)))
+        given = peer.prepare(shots)
+        played = given if isinstance(given, pd.DataFrame) else shots
+        assert job.first_fault(played, peer.run(given, 2)) is None

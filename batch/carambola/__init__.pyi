@@ -5,6 +5,8 @@ from ._balls.one import Ball as Ball
 from ._balls.one import Table as Table
 from ._base.errors import InputError as InputError
 from ._base.errors import ReportError as ReportError
+from ._base.rules import OUTCOMES as OUTCOMES
+from ._bench.ranking import benchmark as benchmark
 from ._boards.count import count_carambolas as count_carambolas
 from ._boards.dataframes import find_carambolas as find_carambolas
 from ._boards.dataframes import find_runs as find_runs
@@ -13,7 +15,10 @@ from ._boards.reds import summarize_reds as summarize_reds
 from ._report.reader import Report as Report
 from ._report.reader import open_report as open_report
 from ._report.sweep import sweep as sweep
+from ._report.verify import Verified as Verified
+from ._shots.sample import sample_shots as sample_shots
 from ._shots.simulate import simulate as simulate
+from ._shots.trace import Trace as Trace
 from ._shots.trace import trace as trace
 
 __version__: str

@@ -1,1 +1,1 @@
-"""Other ways to do each job, written as a skilled user would. None calls our kernels."""
+"""Other ways to do each job, written as a skilled user would."""

@@ -2,6 +2,7 @@ import hashlib
 
 import pytest
 
+import carambola
 from tests import commands, oracle
 
 CASE = "4 7 3 0 1 4\n"
@@ -76,3 +77,55 @@ def test_a_closed_pipe_ends_it_quietly(tmp_path):
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_cases_are_the_sampled_shots_in_the_exercises_format(cli, solve):
+    cases = cli("cases", "1e2", "--seed", 7).out
+    shots = carambola.sample_shots(100, 20, seed=7).to_numpy().tolist()
+    assert cases == "".join("{} {}\n{} {} {} {}\n".format(*shot) for shot in shots)
+    assert solve(cases).out.count("\n\n") == 100
+    assert max(map(int, cli("cases", 100, "--max-size", 5).out.split())) == 5
+
+
+@pytest.fixture
+def compare(solve, tmp_path):
+    def run(output):
+        (tmp_path / "output").write_bytes(output.encode())
+        return solve(CASE * 3, "--compare", tmp_path / "output")
+
+    return run
+
+
+@pytest.mark.parametrize("output", [ANSWER * 3, "\ufeff" + ANSWER.replace("\n", "\r\n") * 3])
+def test_the_right_output_passes(compare, output):
+    assert compare(output) == (0, "The output is right on 3 cases.\n", "")
+
+
+@pytest.mark.parametrize(
+    ("rest", "verdict"),
+    [
+        (ANSWER.replace("no", "si") + ANSWER, "Case 2 differs."),
+        (ANSWER.replace("=......\n", "") + ANSWER, "Case 2 differs."),
+        (ANSWER.replace("=......", "=......\n.......") + ANSWER, "Case 2 differs."),
+        (ANSWER.replace("=......", "=.......") + ANSWER, "Case 2 differs."),
+        (ANSWER.replace(": ", " : ") + ANSWER, "Case 2 differs only in whitespace."),
+        (ANSWER[:-1] + ANSWER, "Case 2 differs only in whitespace."),
+        (ANSWER.replace("\n", "\n\n") + ANSWER, "Case 2 differs only in whitespace."),
+        (ANSWER + ANSWER[:-1], "Case 3 differs only in whitespace."),
+        (ANSWER + ANSWER[:-2], "Case 3 differs only in whitespace."),
+        (ANSWER, "Case 3 has no output."),
+        (ANSWER * 2 + "\n", "extra whitespace"),
+        (ANSWER * 2 + "\n" + ANSWER, "extra output"),
+    ],
+    ids=range(12),
+)
+def test_the_first_difference_is_named(compare, rest, verdict):
+    result = compare(ANSWER + rest)
+    assert result.code == 1
+    assert verdict in result.out.splitlines()[0]
+
+
+def test_a_difference_shows_the_input_and_both_answers_as_plain_text(compare):
+    shown = compare(ANSWER.replace("no", "\x1b[2J")).out
+    assert "Input:\n  4 7\n  3 0 1 4\nExpected:\n  (0,3): no\n  ...=...\n" in shown
+    assert "Got:\n  (0,3): \\x1b[2J\n  ...=...\n" in shown

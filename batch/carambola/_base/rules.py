@@ -11,6 +11,7 @@ from typing import Any
 
 from carambola._base.errors import InputError, RuleError
 from carambola_kernels.constants import MAX_CUSHIONS, MAX_SIDE, MAX_SWEEP_CUSHIONS
+from carambola_kernels.constants import OUTCOMES as OUTCOMES
 
 SHOT_COLUMNS = ("n", "m", "white_x", "white_y", "red_x", "red_y")
 ENDING_COLUMNS = ("outcome", "cushions", "steps", "end_x", "end_y")

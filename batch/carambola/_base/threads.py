@@ -19,7 +19,7 @@ MAX_WORKERS = 4096
 EXECUTOR_WORKERS = 16
 """How many workers an executor is taken to have, unless `workers` says."""
 
-_CHUNK_ROWS = 2**18
+CHUNK_ROWS = 2**18
 
 
 class Executor(Protocol):
@@ -62,9 +62,11 @@ def threaded_map(function: Callable[[T], R], items: Iterable[T], workers: int) -
         pool.shutdown(wait=False)
 
 
-def for_each_chunk(function: Callable[[slice], None], rows: int, workers: int) -> None:
+def for_each_chunk(
+    function: Callable[[slice], None], rows: int, workers: int, chunk_rows: int = CHUNK_ROWS
+) -> None:
     """Call `function` on slices that cover `rows`. The error raised is the earliest slice's."""
-    chunks = [slice(start, start + _CHUNK_ROWS) for start in range(0, rows, _CHUNK_ROWS)]
+    chunks = [slice(start, start + chunk_rows) for start in range(0, rows, chunk_rows)]
     alone = workers == 1 or len(chunks) == 1
     for _ in map(function, chunks) if alone else threaded_map(function, chunks, workers):
         pass

@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 import carambola
-from carambola._cli import files, games, reports
+from carambola._cli import files, games, kernels, reports
 from carambola._cli.exits import exit_codes
 
 # Plain help starts faster, and never reads a user's text as markup.
@@ -22,7 +22,7 @@ app = typer.Typer(
 for command in (
     *(reports.sweep, reports.info, reports.verify, reports.plot),
     *(files.simulate, files.move),
-    *(games.solve, games.count, games.show),
+    *(games.count, games.show, kernels.bench, games.solve, games.cases),
 ):
     app.command()(exit_codes()(command))
 

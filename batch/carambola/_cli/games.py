@@ -5,12 +5,13 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
+import typer
 from typer import Argument, Option
 
 import carambola
 from carambola._base.errors import InputError
 from carambola._base.streams import STANDARD_STREAM, opened_text
-from carambola._cli.options import Cushions, Encoding, sides
+from carambola._cli.options import Cushions, Encoding, MaxSize, sides, whole
 
 
 def solve(
@@ -19,13 +20,39 @@ def solve(
     ] = STANDARD_STREAM,
     cushions: Cushions = 3,
     encoding: Encoding = "utf-8",
+    compare: Annotated[
+        Path | None, Option(metavar="OUTPUT", help="Hold your program's output to ours.")
+    ] = None,
 ) -> None:
     """Answer exercise P65201 in its own text format."""
-    from carambola._shots.solve import solve
+    from carambola._shots.compare import compare_with
+    from carambola._shots.solve import answers
 
     # Bytes that cannot be decoded fail their own case, after the cases before it are printed.
     with opened_text(source, encoding, errors="replace") as text:
-        solve(text, sys.stdout.buffer, cushions)
+        if compare is None:
+            for _, answer in answers(text, cushions):
+                sys.stdout.buffer.write(answer.encode())
+                sys.stdout.buffer.flush()
+            return
+        if compare == source:
+            raise InputError("the cases and the output to compare must be two different files")
+        same, verdict = compare_with(compare, encoding, answers(text, cushions))
+    print(verdict, flush=True)
+    raise typer.Exit(0 if same else 1)
+
+
+def cases(
+    count: Annotated[int, Argument(parser=whole, metavar="COUNT", help="How many.")],
+    max_size: MaxSize = 20,
+    seed: Annotated[int, Option(metavar="S", help="Another seed gives other cases.")] = 0,
+) -> None:
+    """Print hard test cases for the exercise."""
+    from carambola._shots.sample import sampled_chunks
+    from carambola._shots.solve import format_case
+
+    for shots in sampled_chunks(count, max_size, 3, seed):
+        sys.stdout.writelines(map(format_case, shots.T.tolist()))
 
 
 def count(

@@ -31,6 +31,7 @@ def sides(text: str) -> range:
 
 
 Cushions = Annotated[int, Option(parser=whole, metavar="K", help="Cushions wanted before the red.")]
+MaxSize = Annotated[int, Option(parser=whole, metavar="N", help="The longest side.")]
 Workers = Annotated[int | None, Option(metavar="W", help="Threads.  [default: one a core]")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The input's text encoding.")]
 Sides = Annotated[

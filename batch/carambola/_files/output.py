@@ -55,6 +55,17 @@ def opened_output(target: Path | None) -> Iterator[BinaryIO]:
             yield sink
 
 
+@contextmanager
+def saving(target: Path | None) -> Iterator[Callable[[object], None]]:
+    """Check that `target` can be written, then yield the function that saves one table there."""
+    if target is None:
+        yield lambda table: None
+        return
+    form = output_format(target)
+    with opened_output(target) as sink:
+        yield lambda table: form.write(iter([form.encode(pa.table(table))]), sink)
+
+
 def _write_parquet(blocks: Iterator[pa.Table], sink: BinaryIO) -> None:
     first = next(blocks)
     names = first.column_names

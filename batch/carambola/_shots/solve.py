@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import count, islice
-from typing import BinaryIO, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
 from carambola import judge
 from carambola._base.errors import InputError, RuleError
@@ -19,21 +19,22 @@ class _Word(NamedTuple):
     text: str
 
 
-def solve(source: TextIO, sink: BinaryIO, cushions: int = 3) -> None:
-    """Answer each case as soon as it is read."""
+def answers(source: TextIO, cushions: int) -> Iterator[tuple[list[int], str]]:
+    """Each case and its answer, as soon as it is read."""
     cushions = checked_cushions(cushions)
     words = _words(source)
     for number in count(1):
         case = list(islice(words, len(SHOT_COLUMNS)))
         if not case:
             return
-        n, m, white_x, white_y, red_x, red_y = _checked_case(number, case)
+        n, m, white_x, white_y, red_x, red_y = shot = _checked_case(number, case)
         played = judge.play(n, m, (white_x, white_y), (red_x, red_y), cushions)
         verdict = "si" if played.outcome == "carambola" else "no"
-        sink.write(
-            f"{format_points(played.cushion_points)}: {verdict}\n{played.board}\n\n".encode()
-        )
-        sink.flush()
+        yield shot, f"{format_points(played.cushion_points)}: {verdict}\n{played.board}\n\n"
+
+
+def format_case(shot: list[int]) -> str:
+    return "{} {}\n{} {} {} {}\n".format(*shot)
 
 
 def _words(source: TextIO) -> Iterator[_Word]:

@@ -1,0 +1,1 @@
+"""Check kernels that play shots, and time the right ones."""
