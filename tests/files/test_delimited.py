@@ -1,6 +1,7 @@
 import csv
 import io
 
+import pyarrow as pa
 import pytest
 
 HEADER = "n,m,white_x,white_y,red_x,red_y"
@@ -11,7 +12,7 @@ RESULT = f"{RESULT_HEADER}{ROWS[0]},carambola,3,7,1,3\n{ROWS[1]},early_hit,0,1,1
 
 
 def cells(text):
-    return list(csv.reader(io.StringIO(text)))
+    return list(csv.reader(io.StringIO(text, newline="")))
 
 
 VARIANTS = {
@@ -86,6 +87,7 @@ def test_a_bad_row_is_named_by_the_files_own_line(simulate, row, message):
     [
         ("n,m,white_x,white_y,red_x\n4,6,0,0,1\n", "missing column red_y"),
         (f"{HEADER},N\n{ROWS[0]},4\n", "column n appears more than once"),
+        (f'{HEADER}, note\n{ROWS[0]}, "a, b"\n', "remove the space before it"),
         (ROWS[0], "no header found"),
         (f"{ROWS[0]}\n{CLEAN}", "no header found above the data"),
         (f"{HEADER},note\n{ROWS[0]},\n4,6,0,0,1,3,0,\n", "line 3: the row has 8 cells"),
@@ -93,7 +95,7 @@ def test_a_bad_row_is_named_by_the_files_own_line(simulate, row, message):
         (f'{HEADER},note\n{ROWS[0]},"a\n{ROWS[0]},"b\n', "line 2: a quoted cell is not closed"),
         (f",{HEADER}\n" + f"0,{ROWS[0]}\n" * 300 + f"a,{ROWS[0]}", "line 302: 'a' is in a column"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_an_ambiguous_layout_is_refused(simulate, content, message):
     result = simulate(content)
@@ -140,3 +142,20 @@ def test_an_index_of_labels_is_kept(simulate):
 
 def test_a_line_without_end_is_refused(simulate):
     assert "line 2: a row may have at most" in simulate(f"{HEADER}\n" + "1" * 2**26).err
+
+
+@pytest.mark.parametrize(("suffix", "codec"), [("GZ", "gzip"), ("bz2", "bz2"), ("zst", "zstd")])
+def test_compressed_text_is_read_whole_or_not_at_all(simulate, tmp_path, suffix, codec):
+    with pa.output_stream(tmp_path / "packed", compression=codec) as sink:
+        sink.write(CLEAN.encode())
+    packed = (tmp_path / "packed").read_bytes()
+    assert simulate(packed, name=f"shots.csv.{suffix}")[:2] == (0, RESULT)
+    for damaged in (packed[:-9], CLEAN):
+        result = simulate(damaged, name=f"shots.csv.{suffix}")
+        assert (result.code, "cannot expand" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["shots.xlsx", "shots.ZIP", "shots.feather", "shots.unknown"])
+def test_a_file_that_is_not_text_is_to_be_saved_another_way(simulate, name):
+    result = simulate(b"PK\3\4\0\xff", name=name)
+    assert (result.code, "save it as CSV or Parquet" in result.err) == (2, True)

@@ -74,7 +74,7 @@ def test_what_a_format_cannot_hold_is_refused(cli, simulate, tmp_path):
 
 
 def test_formulas_stay_text_in_csv_and_untouched_in_parquet(simulate, tmp_path):
-    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "\tx"]
+    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "\tx", "\nx", "\uff1d1+1"]
     harmless = ["-5", "+3.5e2", "-", "a=b", "'=1"]
     content = noted(formulas + harmless).replace("note", "=note")
     written = [row[0] for row in cells(simulate(content).out)]
@@ -143,4 +143,10 @@ def test_a_bad_parquet_row_past_the_first_block_is_named_by_its_own_number(cli, 
 
 @pytest.mark.parametrize("note", ["a;=1+1", "a\t=1+1"])
 def test_text_with_another_separator_is_quoted_so_that_it_starts_no_cell(simulate, note):
-    assert f'"{note}"' in simulate(noted([note])).out
+    assert simulate(noted([note]).replace("note", f'"{note}"')).out.count(f'"{note}"') == 2
+
+
+def test_a_path_is_never_taken_for_a_uri(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    SHOTS.to_parquet(tmp_path / "at-21:30.parquet")
+    assert cli("simulate", "at-21:30.parquet", "-o", "at-21:31.parquet").code == 0

@@ -22,8 +22,8 @@ def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
     """`table` as a DataFrame with each required column once. Changing it leaves `table` alone."""
     if isinstance(table, pd.DataFrame):
         frame = table
-    elif isinstance(table, pa.Table | pa.RecordBatch):
-        frame = table.to_pandas(integer_object_nulls=True)
+    elif hasattr(table, "__arrow_c_stream__"):
+        frame = _from_arrow(table)
     elif isinstance(table, Mapping):
         only_scalars = table and all(map(pd.api.types.is_scalar, table.values()))
         try:
@@ -38,6 +38,21 @@ def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
         frame = frame.reindex(columns=list(required))
     check_names(frame.columns.tolist(), required)
     return frame.astype(dict.fromkeys(required, "int64")) if frame.empty else frame
+
+
+def _from_arrow(table: object) -> pd.DataFrame:
+    try:
+        rows = table if isinstance(table, pa.Table) else pa.table(table)
+    except pa.ArrowException as error:
+        raise InputError(f"this {type(table).__name__} is not a table: {error}") from None
+    frame: pd.DataFrame = rows.to_pandas(integer_object_nulls=True, types_mapper=_kept_as_arrow)
+    return frame
+
+
+def _kept_as_arrow(kind: pa.DataType) -> pd.ArrowDtype | None:
+    """NumPy and Python would round or reinterpret the values of these types."""
+    lossy = pa.types.is_nested(kind) or kind == pa.time64("ns")
+    return pd.ArrowDtype(kind) if lossy else None
 
 
 def check_names(names: Sequence[object], required: Sequence[str]) -> None:

@@ -1,32 +1,49 @@
 """Open what the user named as input, where `-` is standard input."""
 
+import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from carambola._base.errors import InputError
 
 STANDARD_STREAM = Path("-")
 
+_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
+_NOT_TEXT = ".7z .arrow .feather .gzip .h5 .npy .npz .ods .orc .pkl .tar .xls .xlsm .xlsx .xz .zip"
+
 
 @contextmanager
-def opened_text(source: Path, encoding: str, errors: str = "strict") -> Iterator[TextIO]:
-    """Every line end is read as a line feed."""
-    piped = source == STANDARD_STREAM
-    file = sys.stdin.fileno() if piped else source
-    try:
-        stream = open(file, encoding=encoding, errors=errors, closefd=not piped)  # noqa: SIM115
-    except LookupError:
-        raise InputError(f"--encoding {encoding} is not a known text encoding") from None
-    except OSError as error:
-        raise InputError(f"cannot read {source}: {error.strerror}") from None
-    with stream:
+def opened_text(
+    source: Path, encoding: str, errors: str = "strict", newline: str | None = None
+) -> Iterator[TextIO]:
+    """As `open`, but a compressed file is expanded, and the input's faults are `InputError`."""
+    suffix, piped = source.suffix.lower(), source == STANDARD_STREAM
+    if suffix in _NOT_TEXT.split():
+        raise InputError(f"cannot read {source}, which is not text; save it as CSV or Parquet")
+    with ExitStack() as stack:
+        try:
+            file = sys.stdin.fileno() if piped else source
+            raw: Any = stack.enter_context(open(file, "rb", closefd=not piped))
+            if suffix in _CODECS:
+                import pyarrow as pa
+
+                raw = pa.input_stream(raw, compression=_CODECS[suffix])
+            stream = io.TextIOWrapper(raw, encoding, errors, newline)
+        except LookupError:
+            raise InputError(f"--encoding {encoding} is not a known text encoding") from None
+        except OSError as error:
+            raise InputError(f"cannot read {source}: {error.strerror}") from None
         try:
             yield stream
         except UnicodeError as error:
             raise InputError(
                 f"the input is not {encoding} text ({getattr(error, 'reason', error)}); name its "
-                "encoding with --encoding, such as cp1252 or utf-16"
+                "encoding with --encoding, such as cp1252 or utf-16, or save it as CSV or Parquet"
             ) from None
+        except OSError as error:
+            if suffix not in _CODECS or error.errno:
+                raise
+            raise InputError(f"cannot expand {source}: {error}") from None

@@ -23,9 +23,9 @@ def one_array(column: pa.ChunkedArray) -> pa.Array:
 
 
 def proper_names(headers: Iterable[str], known: Sequence[str]) -> list[str]:
-    """Spell `Red X`, `RED-X` and `redX` as `red_x`. Other headers only lose their padding."""
+    """Spell `Red X`, `RED-X` and `redX` as `red_x`. Other headers stay as they are."""
     spellings = {_letters(name): name for name in known}
-    return [spellings.get(_letters(header), header.strip()) for header in headers]
+    return [spellings.get(_letters(header), header) for header in headers]
 
 
 def _letters(header: str) -> str:

@@ -34,7 +34,9 @@ def read_delimited(
     text = (stream.read(BLOCK_CHARS) + stream.readline(MAX_RECORD_CHARS)).removeprefix("\ufeff")
     if "\0" in text[:100]:
         raise UnicodeError("it holds zero bytes, as UTF-16 does")
-    lines = list(islice(io.StringIO(text if text.strip() else ",".join(required)), HEAD_LINES))
+    lines = list(
+        islice(io.StringIO(text if text.strip() else ",".join(required), newline=""), HEAD_LINES)
+    )
     header = find_header(lines, known)
     body = text[sum(map(len, lines[: header.end])) :]
     for first_line, records in _whole_records(stream, body, header):
@@ -46,10 +48,11 @@ def _whole_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[
 
     Both parsers let a quote that is never closed swallow the rows after it, so that is found here.
     """
-    edge = re.escape(header.delimiter) + r"\n"
+    edge = re.escape(header.delimiter) + r"\r\n"
     quoted_cell = rf'(?<![^{edge}])"(?:[^"]++|"")*+" *+(?=[{edge}])'
     quote_within_cell = rf'(?<=[^{edge}])"'
-    records = re.compile(rf'(?:(?:[^"\n]++|{quoted_cell}|{quote_within_cell})*+\n)*+')
+    line_end = r"\r?\n|\r(?=.)"  # A last carriage return may be half of one.
+    records = re.compile(rf'(?:(?:[^"\r\n]++|{quoted_cell}|{quote_within_cell})*+(?:{line_end}))*+')
 
     line = header.end + 1
     while True:
@@ -57,9 +60,11 @@ def _whole_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[
         if not more and not text.endswith("\n"):
             text += "\n"
         match = records.match(text) if '"' in text else None
-        end = match.end() if match else text.rfind("\n") + 1
+        end = match.end() if match else max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
         yield line, text[:end]
         line += text.count("\n", 0, end)
+        if "\r" in text:
+            line += text.count("\r", 0, end) - text.count("\r\n", 0, end)
         if len(text) - end > (MAX_RECORD_CHARS if more else 0):
             raise InputError(
                 f"line {line}: a quoted cell is not closed by a quote before the next separator"
@@ -123,7 +128,7 @@ def _blank_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _records(text: str, first_line: int, header: Header) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with the line where it starts."""
-    reader = csv.reader(io.StringIO(text), delimiter=header.delimiter)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=header.delimiter)
     line = first_line
     for cells in reader:
         if not is_blank(cells):
@@ -140,6 +145,8 @@ def _checked(line: int, cells: list[str], header: Header, known: Sequence[str]) 
         fault = f"so column {names[len(cells)]} has no value"
     elif not (may_trail and is_blank(cells[len(names) :])):
         fault = f"so quote any text that holds a {header.delimiter!r}, and name every column"
+        if any(re.match(r'\s+"', cell) for cell in cells):
+            fault = "since a quote counts only at the start of a cell; remove the space before it"
     else:
         for cell in cells[: header.index_columns]:
             if not re.match(INDEX_CELL, cell):

@@ -61,7 +61,7 @@ def _candidates(lines: list[str], known: Sequence[str]) -> Iterator[tuple[int, s
     for start in range(len(lines)):
         for delimiter in _DELIMITERS:
             reader = csv.reader(islice(lines, start, None), delimiter=delimiter)
-            names = proper_names(next(reader), known)
+            names = proper_names(map(str.strip, next(reader)), known)
             if set(names) & set(known):
                 yield start + reader.line_num, delimiter, names
             elif sum(bool(NUMBER.fullmatch(name)) for name in names) >= _NUMBERS_IN_A_DATA_ROW:

@@ -1,7 +1,5 @@
 """Write blocks as CSV or Parquet. A file appears only when its last block is written."""
 
-import csv
-import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -23,10 +21,11 @@ from carambola._files.parquet import SUFFIXES
 _DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 _SMALL_NUMBERS = pa.array(range(2**14)).cast(pa.string())
 
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_FORMULA = r"^(\s*[-=+@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]|[\t\r\n])"  # With the full-width signs.
+# A signed number is no formula.
 _HARMLESS = r"^\s*[+\-]([0-9]*[.,]?[0-9]+([eE][+\-]?[0-9]+)?)?\s*$"
 # A spreadsheet set to another separator would start a new cell, and so a formula, at these too.
-_NEEDS_QUOTES = r'[",;\t\r\n]'
+_NEEDS_QUOTES = r'[",;|\t\r\n]'
 
 
 class Format(NamedTuple):
@@ -85,21 +84,24 @@ def _write_parquet(blocks: Iterator[pa.Table], sink: BinaryIO) -> None:
 
 def _write_csv(delimiter: str, blocks: Iterator[tuple[list[str], Any]], sink: BinaryIO) -> None:
     names, first = next(blocks)
-    header = io.StringIO()
-    csv.writer(header, delimiter=delimiter, lineterminator="\n").writerow(
-        _as_text(pa.array(names)).to_pylist()
+    cells, needs_quotes = _guarded(pa.array(names))
+    header = (
+        '"{}"'.format(cell.replace('"', '""')) if quote else cell
+        for cell, quote in zip(cells.to_pylist(), needs_quotes.to_pylist(), strict=True)
     )
-    sink.write(header.getvalue().encode())
+    sink.write(f"{delimiter.join(header)}\n".encode())
     sink.write(first)
     sink.writelines(data for _, data in blocks)
 
 
 def _encode_csv(delimiter: str, rows: pa.Table) -> tuple[list[str], pa.Buffer]:
     columns, quoted = [], False
-    for name, chunks in zip(rows.column_names, rows.columns, strict=True):
+    for field, chunks in zip(rows.schema, rows.columns, strict=True):
         column = one_array(chunks)
-        if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
-            column, needs_quotes = _text_column(name, column)
+        if _extension(field) or not (
+            pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
+        ):
+            column, needs_quotes = _text_column(field, column)
             quoted |= needs_quotes
         columns.append(column)
     # Arrow quotes either all text or none, so a block is quoted only if some cell needs it.
@@ -124,22 +126,34 @@ def _with_digits_looked_up(column: pa.Array) -> pa.Array:
     return column
 
 
-def _text_column(name: str, column: pa.Array) -> tuple[pa.Array, bool]:
-    """The column as safe text, and whether it needs quotes."""
+def _extension(field: pa.Field) -> str:
+    """The name of a type such as pandas' periods, whose stored value is not its meaning."""
+    unregistered = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode(errors="replace")
+    return str(getattr(field.type, "extension_name", unregistered))
+
+
+def _text_column(field: pa.Field, column: pa.Array) -> tuple[pa.Array, bool]:
+    """The column's meaning as safe text, and whether it needs quotes."""
     if pa.types.is_dictionary(column.type):
-        distinct, needs_quotes = _text_column(name, column.dictionary)
-        return distinct.take(column.indices), needs_quotes
+        distinct, quoted = _text_column(field, column.dictionary)
+        return distinct.take(column.indices), quoted
     try:
+        if _extension(field) not in ("", "arrow.json") or pa.types.is_fixed_size_binary(field.type):
+            raise pa.ArrowNotImplementedError
         text = column.cast(pa.string())
     except pa.ArrowException:
-        raise InputError(f"CSV cannot hold column {name} ({column.type}); write Parquet") from None
-    return _as_text(text), bool(pc.any(pc.match_substring_regex(text, _NEEDS_QUOTES)).as_py())
+        kind = _extension(field) or field.type
+        raise InputError(f"CSV cannot hold column {field.name} ({kind}); write Parquet") from None
+    if pa.types.is_duration(column.type):
+        return pc.binary_join_element_wise(text, column.type.unit, ""), False
+    cells, needs_quotes = _guarded(text)
+    return cells, bool(pc.any(needs_quotes).as_py())
 
 
-def _as_text(cells: pa.StringArray) -> pa.StringArray:
-    """Put an apostrophe before what a spreadsheet would run. A signed number is no formula."""
+def _guarded(cells: pa.StringArray) -> tuple[pa.StringArray, pa.BooleanArray]:
+    """Put an apostrophe before what a spreadsheet would run, and say which cells need quotes."""
     formula = pc.match_substring_regex(cells, _FORMULA)
-    if not pc.any(formula).as_py():
-        return cells
-    formula = pc.and_not(formula, pc.match_substring_regex(cells, _HARMLESS))
-    return pc.if_else(formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    if pc.any(formula).as_py():
+        formula = pc.and_not(formula, pc.match_substring_regex(cells, _HARMLESS))
+        cells = pc.if_else(formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    return cells, pc.match_substring_regex(cells, _NEEDS_QUOTES)

@@ -1,44 +1,96 @@
 """Read a Parquet file, or a folder of them, as blocks."""
 
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from carambola._base.errors import InputError
+from carambola._files.batches import BLOCK_ROWS, Opener, bounded_blocks
 from carambola._files.block import Block, LazyBlock, proper_names
+from carambola._files.metadata import with_index
 
 SUFFIXES = (".parquet", ".parq", ".pq")
-
-_BLOCK_ROWS = 2**17
-_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
 def read_parquet(source: Path, known: Sequence[str]) -> Iterator[LazyBlock]:
     """Yield at least one block, so that even an empty table has its columns."""
-    schema = None
-    for path in _files(source):
-        prefix = "" if path == source else f"{path.name}, "
-        try:
-            # Reading ahead would make memory grow with the file.
-            with pq.ParquetFile(
-                path, page_checksum_verification=True, pre_buffer=False, buffer_size=2**20
-            ) as file:
-                ours = pa.schema(field.with_nullable(True) for field in file.schema_arrow)
-                if schema is None:
-                    schema = ours
-                    yield partial(_block, schema.empty_table(), known, prefix, 0)
-                elif not ours.equals(schema):
-                    raise InputError(f"{path.name} has other columns or types than the first file")
-                first = 0
-                for batch in file.iter_batches(_BLOCK_ROWS):
-                    yield partial(_block, pa.table(batch), known, prefix, first)
-                    first += len(batch)
-        except (OSError, pa.ArrowException) as error:
-            raise InputError(f"{prefix}cannot be read as Parquet: {error}") from None
+    prefixes = {path: "" if path == source else f"{path.name}, " for path in _files(source)}
+    files = {path: partial(_opened, path, prefix) for path, prefix in prefixes.items()}
+    if not all(map(_times_fit_nanoseconds, files.values())):
+        files = {path: partial(f, coerce_int96_timestamp_unit="us") for path, f in files.items()}
+
+    schema = _common_schema(files)
+    yield partial(_block, schema.empty_table(), schema, known, "", 0)
+    for path, opened in files.items():
+        with opened() as file:
+            stored, first, total = file.schema_arrow, 0, file.metadata.num_rows
+        for rows in bounded_blocks(opened):
+            indexed = with_index(rows, stored, first, total)
+            yield partial(_block, indexed, schema, known, prefixes[path], first)
+            first += len(rows)
+
+
+@contextmanager
+def _opened(path: Path, prefix: str, **options: Any) -> Iterator[pq.ParquetFile]:
+    try:
+        # Arrow may take a relative path for a URI. Reading ahead would make memory grow.
+        with pq.ParquetFile(
+            path.absolute(),
+            page_checksum_verification=True,
+            pre_buffer=False,
+            buffer_size=2**20,
+            **options,
+        ) as file:
+            yield file
+    except MemoryError:
+        raise
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{prefix}cannot be read as Parquet: {error}") from None
+
+
+def _times_fit_nanoseconds(opened: Opener) -> bool:
+    """Arrow reads INT96, as Spark writes it, in nanoseconds, and wraps what lies past 2262."""
+    with opened() as file:
+        fine = file.schema_arrow
+        names = {column.path for column in file.schema if column.physical_type == "INT96"}
+    if names:
+        with opened(coerce_int96_timestamp_unit="us") as file:
+            roots = [f.name for f in fine if any(name.startswith(f.name) for name in names)]
+            for batch in file.iter_batches(BLOCK_ROWS, columns=roots):
+                try:
+                    batch.cast(pa.schema(map(fine.field, batch.schema.names)))
+                except pa.ArrowInvalid:
+                    return False
+    return True
+
+
+def _common_schema(files: dict[Path, "partial[Any]"]) -> pa.Schema:
+    """Types widen to hold every file's, as when one file has no value in a column."""
+    common = None
+    for path, opened in files.items():
+        with opened() as file:
+            stored = file.schema_arrow
+            if lost := [c.path for c in file.schema if c.logical_type.type == "INTERVAL"]:
+                raise InputError(
+                    f"column {lost[0]} is an INTERVAL, which Arrow lacks; cast it to text"
+                )
+            schema = with_index(stored.empty_table(), stored, 0, file.metadata.num_rows).schema
+        if common is None:
+            common = schema
+        elif not schema.equals(common):
+            fault = f"{path.name} has other columns or types than the files before it"
+            if odd := set(schema.names) ^ set(common.names):
+                raise InputError(f"{fault}: only some have {', '.join(sorted(odd))}")
+            try:
+                common = pa.unify_schemas([common, schema], promote_options="permissive")
+            except pa.ArrowException as error:
+                raise InputError(f"{fault}: {error}") from None
+    return common
 
 
 def _files(source: Path) -> list[Path]:
@@ -54,12 +106,16 @@ def _files(source: Path) -> list[Path]:
     return paths
 
 
-def _block(rows: pa.Table, known: Sequence[str], prefix: str, first: int) -> Block:
-    kept = [
-        i
-        for i, field in enumerate(rows.schema)
-        if not (_PANDAS_INDEX.fullmatch(field.name) and pa.types.is_integer(field.type))
-    ]
-    rows = rows.select(kept)
-    rows = pa.table(rows.columns, names=proper_names(rows.column_names, known))
+def _block(
+    rows: pa.Table, schema: pa.Schema, known: Sequence[str], prefix: str, first: int
+) -> Block:
+    if not rows.schema.equals(schema):
+        try:
+            rows = rows.select(schema.names).cast(schema)
+        except pa.ArrowException as error:
+            raise InputError(
+                f"{prefix}a value does not fit the other files' type: {error}"
+            ) from None
+    fields = map(pa.Field.with_name, schema, proper_names(schema.names, known))
+    rows = pa.table(rows.columns, schema=pa.schema(fields, schema.metadata))
     return Block(rows, lambda row: f"{prefix}row {first + row}")

@@ -18,6 +18,7 @@ from carambola._base.streams import STANDARD_STREAM, opened_text
 from carambola._base.threads import threaded_map, worker_count
 from carambola._files.block import Block, LazyBlock
 from carambola._files.delimited import read_delimited
+from carambola._files.metadata import still_true
 from carambola._files.numbers import read_numbers
 from carambola._files.output import opened_output, output_format
 from carambola._files.parquet import SUFFIXES, read_parquet
@@ -70,7 +71,7 @@ def _read(job: Job, source: Path, encoding: str) -> Iterator[LazyBlock]:
     if source != STANDARD_STREAM and (source.is_dir() or source.suffix.lower() in SUFFIXES):
         yield from read_parquet(source, job.known)
     else:
-        with opened_text(source, encoding) as stream:
+        with opened_text(source, encoding, newline="") as stream:
             yield from read_delimited(stream, job.required, job.known)
 
 
@@ -84,14 +85,20 @@ def _apply(job: Job, block: Block) -> pa.Table:
     except RuleError as error:
         raise error.at(block.place(error.row)) from None
 
-    required = ((name, results.get(name, numbers[name])) for name in job.required)
+    def computed(name: str) -> tuple[pa.Field, pa.Array]:
+        values = pa.array(results[name] if name in results else numbers[name])
+        return pa.field(name, values.type), values
+
+    required = map(computed, job.required)
     columns = [
-        next(required) if name in numbers else (name, column)
-        for name, column in zip(rows.column_names, rows.columns, strict=True)
-        if name in numbers or name not in results
+        next(required) if field.name in numbers else (field, column)
+        for field, column in zip(rows.schema, rows.columns, strict=True)
+        if field.name in numbers or field.name not in results
     ]
-    columns += [(name, values) for name, values in results.items() if name not in numbers]
-    return pa.table([values for _, values in columns], names=[name for name, _ in columns])
+    columns += [computed(name) for name in results if name not in numbers]
+    fields, values = zip(*columns, strict=True)
+    metadata = still_true(rows.schema, set(rows.column_names) - {*numbers, *results})
+    return pa.table(list(values), schema=pa.schema(fields, metadata))
 
 
 def _protect_input(source: Path, target: Path | None) -> None:
