@@ -51,6 +51,20 @@ def test_processes_share_a_cold_cache_and_say_when_they_compile(tmp_path):
     assert commands.python(COUNT, env=environment) == (0, "16\n", "")
 
 
+def test_any_damaged_cache_is_compiled_afresh_and_mended(tmp_path):
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    commands.python(COUNT, env=environment)
+    for pattern, spoil in (
+        ("*.nbi", lambda data: b""),
+        ("*.nbc", lambda data: data[:1000] + bytes(100) + data[1100:]),
+    ):
+        [path] = tmp_path.rglob(pattern)
+        path.write_bytes(spoil(path.read_bytes()))
+        result = commands.python(COUNT, env=environment)
+        assert (result.out, "Compiling" in result.err) == ("16\n", True)
+    assert commands.python(COUNT, env=environment) == (0, "16\n", "")
+
+
 @pytest.fixture
 def kernels(tmp_path):
     """A copy of the kernels, and an environment that uses it."""
@@ -92,6 +106,6 @@ def test_every_exported_name_loads_and_only_plot_loads_matplotlib():
 import sys, carambola
 for name in sorted(carambola.__all__, key=lambda name: name == "plot"):
     assert "matplotlib" not in sys.modules
-    assert getattr(carambola, name).__name__.endswith(name)
+    assert name.isupper() or getattr(carambola, name).__name__.endswith(name)
 """
     assert commands.python(code) == (0, "", "")

@@ -8,8 +8,11 @@ import inspect
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar, get_args, get_origin
+from typing import Any, Generic, ParamSpec, TypeVar, cast, get_args, get_origin
+
+from carambola_kernels.cache import sealed
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -67,7 +70,14 @@ class Kernel(Generic[P, R]):
         self.function.__qualname__ = f"{self.function.__name__}_{_SOURCES}{checks}"
         parameters = inspect.signature(self.function).parameters.values()
         signature = tuple(_numba_type(parameter.annotation) for parameter in parameters)
-        return numba.njit([signature], cache=cache, **_OPTIONS)(self.function)
+        if vars(numba.config)["DISABLE_JIT"]:
+            return self.function
+        dispatcher: Any = numba.njit(cache=cache, **_OPTIONS)(self.function)
+        name = self.function.__qualname__
+        with sealed(Path(dispatcher.stats.cache_path), name) if cache else nullcontext():
+            dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        return cast(Callable[P, R], dispatcher)
 
 
 def _numba_type(annotation: Any) -> Any:

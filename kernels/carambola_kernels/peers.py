@@ -19,7 +19,7 @@ def read_and_write(shots: Shots, cushions: int, endings: Endings) -> None:
     n, m, white_x, white_y, red_x, red_y = shots
     outcome, met, steps, end_x, end_y = endings
     for i in range(len(n)):
-        outcome[i], met[i], steps[i] = n[i], m[i], white_x[i] + white_y[i]
+        outcome[i], met[i], steps[i] = n[i] & 3, m[i], white_x[i] + white_y[i]
         end_x[i], end_y[i] = red_x[i], red_y[i]
 
 

@@ -75,7 +75,7 @@ def play_three_cushions(shots: Shots, endings: Endings) -> None:
         hit_back = (_near_fold(back, short) == across) & (back < end)
         hit = hit_out | hit_back
         t = out if hit_out else back if hit_back else end
-        passed = (t > short) + (t > 2 * short) + (t > 3 * short) + (t > long)
+        passed = int(t > short) + (t > 2 * short) + (t > 3 * short) + (t > long)
 
         on_red = CARAMBOLA if passed == 3 else EARLY_HIT
         on_wall = CORNER if cornered else CUSHION_LIMIT

@@ -50,3 +50,22 @@ print(report.verify(exhaustive=True).reds_tested, *report.shots().outcome.value_
     environment = {**os.environ, **baseline, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     result = commands.python(code, tmp_path / "report", env=environment)
     assert result.out == "116964 3472 16524 15136 81832\n", result.err
+
+
+@without_checks
+def test_every_kernel_gives_the_same_answers_uncompiled(tmp_path):
+    code = """
+import sys, warnings, carambola as c
+warnings.simplefilter("error", RuntimeWarning)
+for k in (3, 6, 300):
+    print(c.simulate(c.sample_shots(600, 10**9, cushions=k), cushions=k).to_csv())
+report = c.sweep(sys.argv[1], 9, tables=["boards", "shots", "runs"])
+print(report.verify(exhaustive=True), report.boards().to_csv(), report.carambolas().to_csv())
+for table in c.summarize_reds(9), c.find_carambolas(9), c.find_carambolas(9, red=(1, 3)):
+    print(table.to_csv())
+print(c.move_balls(dict(width=9, height=7, x=1, y=2, vx=2**62, vy=[-5, 3]), 2**62 + 1))
+"""
+    compiled = commands.python(code, tmp_path / "compiled")
+    assert compiled.code == 0, compiled.err
+    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
+    assert commands.python(code, tmp_path / "plain", env=environment) == compiled

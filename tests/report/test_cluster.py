@@ -11,6 +11,7 @@ from distributed import Client, LocalCluster
 
 import carambola
 from carambola import ReportError
+from carambola._report import sweep
 from tests import commands
 from tests.report.folders import PART, digests
 
@@ -73,6 +74,23 @@ def test_a_scheduler_lost_while_a_result_is_fetched_is_a_clear_error(tmp_path):
         result = commands.run("sweep", 20, "--scheduler", address, "-o", tmp_path)
     assert (result.code, "the workers failed" in result.err) == (1, True)
     assert "Traceback" not in result.err
+
+
+def test_a_sweep_gives_up_on_a_cluster_whose_workers_are_gone(tmp_path, small_parts, monkeypatch):
+    monkeypatch.setattr("carambola._report.cluster._PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr("carambola._report.cluster._DESERTED_SECONDS", 0.5)
+    plan = sweep.make_plan
+
+    def plan_while_the_jobs_run_out_of_time(*arguments):
+        cluster.scale(0)
+        commands.wait_until(lambda: not client.nthreads())
+        return plan(*arguments)
+
+    with local_cluster(1) as cluster, Client(cluster, set_as_default=False) as client:
+        monkeypatch.setattr(sweep, "make_plan", plan_while_the_jobs_run_out_of_time)
+        with pytest.raises(ReportError, match=r"no workers for 0\.5 seconds"):
+            carambola.sweep(tmp_path, 20, executor=client)
+    assert carambola.sweep(tmp_path, 20).verify().replayed == 3472
 
 
 def test_an_unreachable_scheduler(tmp_path):

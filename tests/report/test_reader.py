@@ -1,16 +1,17 @@
 import json
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from pandas.testing import assert_frame_equal
 
 import carambola
-from carambola import InputError
+from carambola import InputError, ReportError
 from carambola._base import memory
 from carambola._report import selection
 from tests import commands
-from tests.report.folders import ALL_TABLES
+from tests.report.folders import ALL_TABLES, edit_manifest, forget_digests
 
 
 @pytest.mark.parametrize("table", ALL_TABLES)
@@ -102,3 +103,34 @@ report = carambola.open_report(sys.argv[1])
 print(*map(len, [report.boards(), report.shots(n=7)]), "numba" in sys.modules)
 """
     assert commands.python(code, full_report.path).out == "100 1100 False\n"
+
+
+def test_a_report_that_was_replaced_says_so_even_between_two_batches(folder):
+    report = carambola.open_report(folder)
+    batches = report.batches("carambolas")
+    next(batches)
+    carambola.sweep(folder, 20, overwrite=True)
+    next(batches)
+    carambola.sweep(folder, 20, cushions=2, overwrite=True)
+    for read in (report.boards, report.info, report.verify, lambda: next(batches)):
+        with pytest.raises(ReportError, match="was replaced"):
+            read()
+    assert "was replaced" in repr(report)
+
+
+@pytest.mark.parametrize("checkpointed", [True, False])
+@pytest.mark.parametrize(
+    "error",
+    [PermissionError(13, "denied"), pa.ArrowMemoryError("malloc"), OSError("ZSTD: allocation")],
+)
+def test_the_machines_failure_is_not_called_damage(folder, monkeypatch, error, checkpointed):
+    def fail(*_, **__):
+        raise error
+
+    if not checkpointed and error.args != ("ZSTD: allocation",):  # Only a digest can clear that.
+        edit_manifest(folder, forget_digests)
+    report = carambola.open_report(folder, partial=True)
+    monkeypatch.setattr(pq.ParquetFile, "read_row_groups", fail)
+    for read in (report.boards, report.verify):
+        with pytest.raises(type(error), match=error.args[-1]):
+            read()

@@ -1,12 +1,16 @@
 """A sweep looks before it leaps, and loses nothing."""
 
+import errno
+import fcntl
 import json
+import os
 import re
+from pathlib import Path
 
 import pytest
 
 import carambola
-from carambola._report import size, sweep, worker
+from carambola._report import advice, size, sweep, worker
 from tests.report.folders import PART, digests, edit_manifest, identities
 
 
@@ -176,3 +180,57 @@ def test_a_sweep_that_stops_has_recorded_the_parts_before_it(tmp_path, small_par
 def test_parts_grow_so_that_a_large_table_has_about_a_thousand(cli):
     parts = re.search(r"carambolas .* in ([\d,]+) parts", cli("sweep", 5000, "--dry-run").out)[1]
     assert 990 <= int(parts.replace(",", "")) <= 1000
+
+
+@pytest.mark.parametrize("kept", ["parts", "start of the manifest"])
+def test_the_advice_for_a_damaged_manifest_works_on_a_copy_without_dot_files(cli, folder, kept):
+    (folder / ".carambola.lock").unlink(missing_ok=True)
+    os.truncate(folder / "manifest.json", 0 if kept == "parts" else 100)
+    for part in [] if kept == "parts" else list(folder.glob("*/*")):
+        part.write_text("damaged")
+    assert "--overwrite" in cli("info", folder).err
+    assert cli("sweep", 20, "--overwrite", "-o", folder).code == 0
+
+
+def test_another_programs_manifest_is_not_called_damaged(cli, tmp_path):
+    (tmp_path / "manifest.json").write_text('{"name": "app"}')
+    result = cli("info", tmp_path)
+    assert (result.code, "is not a report" in result.err) == (2, True)
+
+
+@pytest.mark.filterwarnings("ignore:flock")
+@pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK])
+def test_a_file_system_without_flock_is_named(cli, folder, monkeypatch, number):
+    def refuse(*_):
+        raise OSError(number, os.strerror(number))
+
+    (folder / ".carambola.lock").write_text("")
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    result = cli("sweep", 20, "-o", folder)
+    assert (result.code, "flock" in result.err) == (1, True)
+    if number == errno.ENOSYS:
+        Path(result.err.split("remove ")[1].strip()).unlink()
+        assert cli("sweep", 20, "-o", folder).code == 0
+
+
+@pytest.mark.parametrize("stage", ["make_plan", "write_part"])
+def test_the_advice_after_a_stopped_overwrite_works(cli, folder, monkeypatch, stage):
+    def stop(*_):
+        raise OSError(errno.EIO, "stopped")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sweep, stage, stop)
+        resume = "without --overwrite" in cli("sweep", 9, "--overwrite", "-o", folder).err
+    assert resume == (stage == "write_part")
+    assert cli("sweep", 9, *["--overwrite"] * (not resume), "-o", folder).code == 0
+
+
+@pytest.mark.parametrize(("memory", "rows"), [(10**9, 3472), (10**6, 324), (1000, 1001)])
+def test_the_line_that_opens_a_report_fits_in_memory(
+    cli, small_parts, tmp_path, monkeypatch, memory, rows
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(advice, "available_memory", lambda: memory)
+    statement, expression = cli("sweep", 20, "-o", "at-21:30").err.splitlines()[-1].split("; ")
+    exec(statement.strip(), scope := {})
+    assert len(eval(expression, scope)) == rows

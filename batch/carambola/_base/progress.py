@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rich.console import Console
 from rich.progress import (
@@ -19,7 +19,8 @@ from rich.text import Text
 
 def notice(enabled: bool, message: str) -> None:
     if enabled:
-        print(message, file=sys.stderr)
+        with suppress(OSError):  # A full log is no reason to stop.
+            print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager

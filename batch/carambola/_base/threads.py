@@ -16,9 +16,6 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_WORKERS = 4096
-EXECUTOR_WORKERS = 16
-"""How many workers an executor is taken to have, unless `workers` says."""
-
 CHUNK_ROWS = 2**18
 
 
@@ -28,25 +25,34 @@ class Executor(Protocol):
     def submit(self, function: Callable[[Any], Any], item: Any, /) -> Any: ...
 
 
+def checked_workers(workers: int) -> int:
+    return bounded("workers", workers, 1, MAX_WORKERS)
+
+
 def worker_count(workers: int | None) -> int:
-    """`workers`, or by default one for each core that this process may use."""
-    if workers is not None:
-        return bounded("workers", workers, 1, MAX_WORKERS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Threads to start: at most one for each core that this process may use."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    return cores if workers is None else min(checked_workers(workers), cores)
 
 
 def bounded_map(
-    executor: Executor, function: Callable[[T], R], items: Iterable[T], workers: int
+    executor: Executor,
+    function: Callable[[T], R],
+    items: Iterable[T],
+    workers: int,
+    result: Callable[[Any], R] = Future.result,
 ) -> Iterator[R]:
     """Like `executor.map`, but only two tasks a worker are submitted ahead of the results."""
     pending: deque[Future[R]] = deque()
     try:
         for item in items:
             if len(pending) == 2 * workers:
-                yield pending.popleft().result()
+                yield result(pending.popleft())
             pending.append(executor.submit(function, item))
         while pending:
-            yield pending.popleft().result()
+            yield result(pending.popleft())
     finally:
         for future in pending:
             future.cancel()

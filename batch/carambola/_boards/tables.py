@@ -123,8 +123,7 @@ RUNS = TableSpec(
     statistics=("n",),
     replays=replay.runs,
     replayed_per_row=2,
-    least_part_rows=2
-    ** 20,  # A run costs more than other rows, and there are far fewer to share out.
+    least_part_rows=2**20,  # A run costs more, and there are far fewer to share out.
     format_version=2,
 )
 CARAMBOLAS = TableSpec(

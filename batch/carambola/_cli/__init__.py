@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that the others start at once."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -7,7 +8,7 @@ from typer import Option
 
 import carambola
 from carambola._cli import files, games, kernels, reports
-from carambola._cli.exits import exit_codes
+from carambola._cli.exits import exit_codes, whole_process
 
 # Plain help starts faster, and never reads a user's text as markup.
 app = typer.Typer(
@@ -24,12 +25,14 @@ for command in (
     *(files.simulate, files.move),
     *(games.count, games.show, kernels.bench, games.solve, games.cases),
 ):
-    app.command()(exit_codes()(command))
+    # Where the arguments are numbers, -1 is one of them and gets the game's own rule.
+    numbers = {"ignore_unknown_options": command in (games.count, games.show, games.cases)}
+    app.command(context_settings=numbers)(exit_codes()(command))
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(carambola.__version__)
+        print(carambola.__version__, flush=True)
         raise typer.Exit
 
 
@@ -43,4 +46,6 @@ def _main(
 
 
 def main() -> None:
-    app(prog_name="carambola")
+    os.environ["MPLBACKEND"] = "agg"  # Pictures only go to files, and Jupyter's may be missing.
+    with whole_process():
+        app(prog_name="carambola")

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import carambola
 from carambola._base.errors import InputError
-from carambola._base.text import aligned, plural
+from carambola._base.text import plural
 from carambola._cli.exits import fail, say
 from carambola._cli.options import Cushions, Folder, Sides, Workers, whole
 
@@ -41,15 +41,17 @@ def sweep(
     """Sweep every board up to a size into a report, or finish one."""
     if not (output or dry_run):
         raise InputError("name the report's folder with -o DIR")
-    try:
-        from carambola._report.cluster import dask_executor
-        from carambola._report.sweep import preview
+    from carambola._report import advice, size
+    from carambola._report.cluster import dask_executor
+    from carambola._report.manifest import Parameters
 
-        names = tables.lower().replace(",", " ").split()
-        if dry_run or not output:
-            print(aligned(preview(output, max_size, n, m, cushions, names, workers)))
-            return
-        started = time.perf_counter()
+    names = tables.lower().replace(",", " ").split()
+    parameters = Parameters.from_arguments(max_size, n, m, cushions, names)
+    if dry_run or not output:
+        print(size.dry_run(parameters, output, workers))
+        return
+    started = time.perf_counter()
+    try:
         with ExitStack() as stack:
             executor = None
             if scheduler is not None:
@@ -67,18 +69,15 @@ def sweep(
                 progress=True,
             )
     except KeyboardInterrupt:
-        say(f"Interrupted. {_how_to_go_on(overwrite)}")
+        say(f"Interrupted. {advice.how_to_go_on(output, parameters, overwrite)}")
         raise
     except OSError as error:
-        fail(1, f"cannot write {output}: {error}. {_how_to_go_on(overwrite)}")
-    table = Path(output, "carambolas" if "carambolas" in names else names[0])
+        fail(
+            1,
+            f"cannot write {output}: {error}. {advice.how_to_go_on(output, parameters, overwrite)}",
+        )
     say(f"{report}\n\nDone in {time.perf_counter() - started:.1f} s. To open it:")
-    say(f"  import pandas as pd; pd.read_parquet({json.dumps(str(table), ensure_ascii=False)})")
-
-
-def _how_to_go_on(overwrite: bool) -> str:
-    without = ", without --overwrite," if overwrite else ""
-    return f"Finished parts are kept: run the same command again{without} to resume."
+    say(f"  {advice.how_to_open(output)}")
 
 
 def info(

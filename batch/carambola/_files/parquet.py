@@ -75,7 +75,7 @@ def _common_schema(files: dict[Path, "partial[Any]"]) -> pa.Schema:
     for path, opened in files.items():
         with opened() as file:
             stored = file.schema_arrow
-            if lost := [c.path for c in file.schema if c.logical_type.type == "INTERVAL"]:
+            if lost := [c.path for c in file.schema if c.converted_type == "INTERVAL"]:
                 raise InputError(
                     f"column {lost[0]} is an INTERVAL, which Arrow lacks; cast it to text"
                 )

@@ -1,13 +1,65 @@
-"""Join a Dask cluster. Dask is only an executor to the sweep, and is imported only here."""
+"""Workers elsewhere. Dask is only an executor to the sweep, and is imported only here."""
 
 import logging
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
+import carambola
 from carambola._base.errors import InputError, ReportError
-from carambola._base.threads import EXECUTOR_WORKERS, MAX_WORKERS, Executor
+from carambola._base.threads import MAX_WORKERS, Executor, bounded_map, checked_workers
 
+T = TypeVar("T")
+R = TypeVar("R")
+
+_USUAL_WORKERS = 16
 _PATIENCE_SECONDS = 5
+_DESERTED_SECONDS = 60
+
+
+class Cluster:
+    """The caller's executor, with its failures explained."""
+
+    def __init__(self, executor: Executor, workers: int | None) -> None:
+        self._executor = executor
+        self._workers = _USUAL_WORKERS if workers is None else checked_workers(workers)
+        self._manned_at = float("inf")  # The first worker may wait in a queue for any time.
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        try:
+            yield from bounded_map(self._executor, function, items, self._workers, self._result)
+        except Exception as error:
+            # A disk's error has a number and explains itself; a broken connection's has none.
+            if isinstance(error, ReportError) or (isinstance(error, OSError) and error.errno):
+                raise
+            raise ReportError(
+                f"the workers failed ({error!r}); check that they and any scheduler are running, "
+                f"and have carambola version {carambola.__version__}, then sweep again"
+            ) from error
+
+    def _result(self, future: Any) -> Any:
+        """Dask itself would wait for ever for its workers to come back."""
+        threads = getattr(self._executor, "nthreads", None)
+        if threads is None:
+            return future.result()
+        while True:
+            try:
+                result = future.result(timeout=_PATIENCE_SECONDS)
+            except TimeoutError:
+                if future.status == "error":
+                    raise
+                if threads():
+                    self._manned_at = time.monotonic()
+                elif time.monotonic() - self._manned_at > _DESERTED_SECONDS:
+                    break
+            else:
+                self._manned_at = time.monotonic()
+                return result
+        raise ReportError(
+            f"the cluster has had no workers for {_DESERTED_SECONDS} seconds. Finished parts are "
+            "kept: start workers, and sweep again without overwriting to resume"
+        )
 
 
 @contextmanager
@@ -38,6 +90,6 @@ def dask_executor(address: str, workers: int | None) -> Iterator[tuple[Executor,
             ) from None
         if workers is None:
             threads = sum(client.nthreads().values())
-            workers = min(max(threads, EXECUTOR_WORKERS), MAX_WORKERS)
+            workers = min(max(threads, _USUAL_WORKERS), MAX_WORKERS)
         # Not `get_executor()`: its futures never end if fetching a result fails.
         yield client, workers

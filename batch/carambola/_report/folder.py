@@ -1,10 +1,11 @@
 """A report's folder: which files are ours, and who may write them."""
 
+import errno
 import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -12,7 +13,10 @@ from filelock import FileLock, Timeout
 
 from carambola._base.errors import InputError, ReportError
 from carambola._boards.tables import TABLES
-from carambola._report.manifest import MANIFEST, UnreadableManifestError, read_manifest
+from carambola._report.part_file import written_by_us
+
+FORMAT = "carambola-report"
+MANIFEST = "manifest.json"
 
 _LOCK = ".carambola.lock"
 _STAGING = ".carambola-staging-"
@@ -34,17 +38,22 @@ def require_ours(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise InputError(f"{folder} is a file; a report needs a folder")
-    # The lock file comes first and is never deleted, so it marks even a wrecked report.
-    if any(folder.iterdir()) and not (folder / _LOCK).exists():
-        try:
-            read_manifest(folder)
-        except (InputError, UnreadableManifestError):
-            raise InputError(
-                f"{folder} is not empty and is not a report; choose a new or empty folder"
-            ) from None
+    if any(folder.iterdir()) and not was_report(folder):
+        raise InputError(f"{folder} is not empty and is not a report; choose a new or empty folder")
     for name in (_LOCK, *TABLES):
         if (folder / name).is_symlink():
             raise InputError(f"{folder / name} is a link, and a sweep stays inside its report")
+
+
+def was_report(folder: Path) -> bool:
+    """Whether a sweep has written here. A copy or a wreck may keep only one of its signs."""
+    manifest = folder / MANIFEST
+    return (
+        (folder / _LOCK).exists()
+        or any(folder.glob(f"{_STAGING}*"))
+        or (manifest.is_file() and f'"{FORMAT}"'.encode() in manifest.read_bytes())
+        or any(map(written_by_us, stored_parts(folder)))
+    )
 
 
 def stored_parts(folder: Path) -> list[Path]:
@@ -73,11 +82,7 @@ def sole_writer(folder: Path) -> Iterator[Path]:
     run's stragglers, such as cancelled tasks on a cluster, before another run changes the plan.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise ReportError(f"another sweep is writing to {folder}; wait for it to end") from None
-    with lock:
+    with _locked(folder):
         for abandoned in list(folder.glob(f"{_STAGING}*")):
             _discard(abandoned)
         staging = _new_staging_name(folder)
@@ -86,6 +91,30 @@ def sole_writer(folder: Path) -> Iterator[Path]:
             yield staging
         finally:
             _discard(staging)
+
+
+def _locked(folder: Path) -> AbstractContextManager[object]:
+    lock = folder / _LOCK
+    try:
+        with suppress(Timeout):  # Without flock, this lock is held for as long as its file exists.
+            return FileLock(lock).acquire(timeout=0)
+        return FileLock(lock, fallback_to_soft=False).acquire(timeout=0)
+    except Timeout:
+        fault = f"another sweep is writing to {folder}; wait for it to end"
+    except OSError as error:
+        if error.errno == errno.ENOSYS:
+            fault = (
+                f"the file system of {folder} has no flock, so a lock may outlive its sweep; "
+                f"if none is running, remove {lock}"
+            )
+        elif error.errno in (errno.ENOLCK, errno.EOPNOTSUPP):
+            fault = (
+                f"the file system of {folder} refuses flock ({error.strerror}), which keeps a "
+                "second sweep out; choose a folder on another"
+            )
+        else:
+            raise
+    raise ReportError(fault)
 
 
 def _new_staging_name(folder: Path) -> Path:

@@ -7,7 +7,8 @@ manifest can lead outside its report.
 import hashlib
 import json
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -15,21 +16,21 @@ import msgspec
 
 from carambola._base.atomic import published
 from carambola._base.errors import InputError, ReportError
-from carambola._boards.grid import Grid, format_sides
+from carambola._base.rules import chosen
+from carambola._boards.grid import Grid, Sides, format_sides
 from carambola._boards.part import Part
 from carambola._boards.tables import TABLES, TOTALS, TableSpec
+from carambola._report.folder import FORMAT, MANIFEST, was_report
 from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
 
-FORMAT = "carambola-report"
 FORMAT_VERSIONS = sorted({table.format_version for table in TABLES.values()})
-MANIFEST = "manifest.json"
 DEFAULT_TABLES = ("boards", "carambolas")
 
 _Side = Annotated[int, msgspec.Meta(ge=1, le=MAX_SWEEP_SIDE + 1)]
 
 
 class UnreadableManifestError(ReportError):
-    """The manifest is damaged, or belongs to some other program."""
+    """The manifest is damaged."""
 
 
 class Axis(msgspec.Struct):
@@ -47,9 +48,13 @@ class Parameters(msgspec.Struct):
     tables: tuple[str, ...]
 
     @classmethod
-    def of(cls, grid: Grid, tables: tuple[str, ...]) -> "Parameters":
-        n, m = (Axis(sides.start, sides.stop, sides.step) for sides in (grid.n, grid.m))
-        return cls(n, m, grid.cushions, tables)
+    def from_arguments(
+        cls, max_size: int | None, n: Sides, m: Sides, cushions: int, tables: Iterable[str]
+    ) -> "Parameters":
+        wanted = chosen("tables", tables, list(TABLES))
+        grid = Grid.from_arguments(max_size, n, m, cushions)
+        rows, columns = (Axis(sides.start, sides.stop, sides.step) for sides in (grid.n, grid.m))
+        return cls(rows, columns, grid.cushions, tuple(name for name in TABLES if name in wanted))
 
     @property
     def grid(self) -> Grid:
@@ -149,6 +154,28 @@ def read_manifest(folder: Path) -> Manifest:
             raise msgspec.ValidationError("its checksum does not match")
         return msgspec.convert(fields, Manifest)
     except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+        if not was_report(folder):
+            raise InputError(
+                f"{folder} is not a report: its {MANIFEST} is not one of ours"
+            ) from None
         raise UnreadableManifestError(
             f"{path} is damaged ({error}); restore it, or sweep again with --overwrite"
         ) from None
+
+
+def current_manifest(folder: Path, parameters: Parameters) -> Manifest:
+    """The manifest of an open report, as it now stands. It is shared, so leave it unchanged."""
+    try:
+        manifest = _cached(folder, (folder / MANIFEST).read_bytes())
+    except FileNotFoundError:
+        raise ReportError(f"{folder} was moved or removed after it was opened") from None
+    if manifest.parameters != parameters:
+        raise ReportError(
+            f"{folder} was replaced by another sweep after it was opened; open it again"
+        )
+    return manifest
+
+
+@lru_cache(maxsize=8)
+def _cached(folder: Path, contents: bytes) -> Manifest:
+    return read_manifest(folder)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -61,21 +61,35 @@ def size_and_digest(path: Path) -> tuple[int, str]:
 
 @contextmanager
 def opened(path: Path, table: TableSpec, part: Part) -> Iterator[pq.ParquetFile]:
-    """Open a part with page checksums on. Any failure to read it is a `DamageError`."""
-    if not path.exists():
-        raise DamageError("it is missing")
-    if part.bytes not in (None, size := path.stat().st_size):
+    """Open a part with page checksums on. A failure is a `DamageError` if the part is to blame."""
+    try:
+        size = path.stat().st_size
+    except (FileNotFoundError, NotADirectoryError):
+        raise DamageError("it is missing") from None
+    if part.bytes not in (None, size):
         raise DamageError(f"it has {size:,} bytes, not {part.bytes:,}")
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        with pq.ParquetFile(path.absolute(), page_checksum_verification=True) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             if (rows := sum(group.num_rows for group in groups)) != part.rows:
                 raise DamageError(f"it has {rows:,} rows, not {part.rows:,}")
             if not file.schema_arrow.equals(table.schema):
                 raise DamageError("it has the wrong columns")
             yield file
-    except (OSError, ValueError, pa.ArrowException) as error:
-        raise DamageError(f"it cannot be read: {str(error).strip()}") from None
+    except (OSError, ValueError, MemoryError, pa.ArrowException) as error:
+        machines = isinstance(error, MemoryError) or getattr(error, "errno", None)
+        # Arrow words a lack of memory or threads in many ways, so the digest has the last word.
+        if size_and_digest(path)[1] != part.sha256 and (part.sha256 or not machines):
+            raise DamageError(f"it cannot be read: {str(error).strip()}") from None
+        if machines:
+            raise
+        raise OSError(f"{path} is sound, but this machine failed to read it: {error}") from None
+
+
+def written_by_us(path: Path) -> bool:
+    with suppress(OSError, pa.ArrowException):
+        return _SPANS in (pq.read_metadata(path.absolute()).metadata or {})
+    return False
 
 
 def group_spans(file: pq.ParquetFile) -> list[tuple[Board, Board]]:

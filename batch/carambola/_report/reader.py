@@ -16,7 +16,7 @@ from carambola._boards.grid import Grid, Sides
 from carambola._boards.tables import TABLES
 from carambola._report import describe
 from carambola._report.folder import local_folder
-from carambola._report.manifest import Manifest, read_manifest
+from carambola._report.manifest import Manifest, current_manifest, read_manifest
 from carambola._report.selection import Selection
 from carambola._report.verify import Verified, verify
 from carambola.judge import Cell
@@ -45,8 +45,12 @@ class Report:
     def __init__(self, folder: Path, manifest: Manifest, partial: bool) -> None:
         self.path = folder.absolute()
         self._name = str(folder)
-        self._manifest = manifest
+        self._parameters = manifest.parameters
         self._partial = partial
+
+    @property
+    def _manifest(self) -> Manifest:
+        return current_manifest(self.path, self._parameters)
 
     def boards(self, *, n: Sides = None, m: Sides = None, columns: Columns = None) -> pd.DataFrame:
         """One row per board, with its count of each outcome."""
@@ -89,11 +93,13 @@ class Report:
 
         `exhaustive` also tests every red of every board, and compares the counts with `boards`.
         """
-        manifest = read_manifest(self.path)
-        return verify(self.path, manifest, exhaustive, worker_count(workers), progress)
+        return verify(self.path, self._manifest, exhaustive, worker_count(workers), progress)
 
     def __repr__(self) -> str:
-        return describe.text(self._name, self.info())
+        try:
+            return describe.text(self._name, self.info())
+        except ReportError as error:
+            return str(error)
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
@@ -101,7 +107,7 @@ class Report:
     def _select(
         self, name: str, n: Sides, m: Sides, columns: Columns, red: Cell | None = None
     ) -> Selection:
-        parameters, table = self._manifest.parameters, TABLES.get(name)
+        parameters, table = self._parameters, TABLES.get(name)
         sources = [each for each in parameters.specs if table and each in (table, table.packed_as)]
         if table is None or not sources:
             raise InputError(
@@ -123,4 +129,4 @@ class Report:
 
 
 def grid_of(report: Report) -> Grid:
-    return report._manifest.parameters.grid
+    return report._parameters.grid

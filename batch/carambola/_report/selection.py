@@ -18,7 +18,7 @@ from carambola._boards.grid import Grid
 from carambola._boards.listing import empty_columns
 from carambola._boards.plan import estimate_rows
 from carambola._boards.tables import TableSpec
-from carambola._report.manifest import Entry, Manifest
+from carambola._report.manifest import Entry, Manifest, current_manifest
 from carambola._report.part_file import GROUP_ROWS, DamageError, group_spans, opened, read_groups
 from carambola.judge import Cell
 from carambola_kernels.arrays import Columns
@@ -98,12 +98,15 @@ class Selection:
         for entry in self._entries:
             try:
                 with opened(self.folder / entry.name, entry.table, entry.part) as file:
+                    # A sweep writes its manifest first, so a part of its own cannot pass for ours.
+                    current_manifest(self.folder, parameters)
                     groups = [i for i, span in enumerate(group_spans(file)) if wanted.meets(*span)]
                     for start in range(0, len(groups), _GROUPS_PER_BATCH):
                         rows = read_groups(file, groups[start:][:_GROUPS_PER_BATCH], needed)
                         if rows := _filtered(rows, filters):
                             yield rows.select(names)
             except DamageError as damage:
+                current_manifest(self.folder, parameters)
                 raise ReportError(
                     f"{self.folder / entry.name} is damaged: {damage}. "
                     f"To mend it, run: {parameters.command(self.folder)}"

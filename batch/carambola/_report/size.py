@@ -10,7 +10,9 @@ import pyarrow as pa
 from rich.filesize import decimal
 
 from carambola._base.errors import InputError
-from carambola._base.text import plural
+from carambola._base.progress import announcing_compiles
+from carambola._base.text import aligned, plural
+from carambola._base.threads import worker_count
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
 from carambola._boards.plan import (
@@ -22,6 +24,7 @@ from carambola._boards.plan import (
     summarize,
 )
 from carambola._boards.tables import COMPACT, TableSpec
+from carambola._report.folder import local_folder, require_ours
 from carambola._report.manifest import Parameters
 from carambola._report.part_file import GROUP_ROWS, encode
 
@@ -88,8 +91,16 @@ def require_disk(folder: Path, grid: Grid, rows: dict[TableSpec, int], reclaimed
         )
 
 
-def describe(parameters: Parameters, folder: Path, workers: int) -> dict[str, str]:
-    """What a dry run shows. Rows are counted where that is quick, and otherwise sampled."""
+def dry_run(parameters: Parameters, path: str | None, workers: int | None) -> str:
+    folder = local_folder(path or ".")
+    if path:
+        require_ours(folder)
+    with announcing_compiles(enabled=True):
+        return aligned(_foretold(parameters, folder, worker_count(workers)))
+
+
+def _foretold(parameters: Parameters, folder: Path, workers: int) -> dict[str, str]:
+    """Rows are counted where that is quick, and otherwise sampled."""
     grid = parameters.grid
     by_formula = {table: table.total_rows(grid, {}) for table in parameters.specs}
     exact = {table: rows for table, rows in by_formula.items() if rows is not None}

@@ -5,7 +5,7 @@ import platform
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
@@ -14,19 +14,17 @@ from pathlib import Path
 import carambola
 from carambola._base.errors import InputError, ReportError
 from carambola._base.progress import announcing_compiles, notice, progress_bar
-from carambola._base.rules import chosen
 from carambola._base.text import plural
 from carambola._base.threads import (
-    EXECUTOR_WORKERS,
     Executor,
-    bounded_map,
     threaded_map,
     worker_count,
 )
-from carambola._boards.grid import Grid, Sides
+from carambola._boards.grid import Sides
 from carambola._boards.plan import make_plan
-from carambola._boards.tables import TABLES, TableSpec
+from carambola._boards.tables import TableSpec
 from carambola._report import size
+from carambola._report.cluster import Cluster
 from carambola._report.folder import (
     has_contents,
     local_folder,
@@ -71,9 +69,9 @@ def sweep(
     Dask `Client`, which gets at most two tasks for each of `workers` at a time. `overwrite`
     replaces a report's own files and nothing else.
     """
-    parameters = _checked_parameters(max_size, n, m, cushions, tables)
-    workers = worker_count(EXECUTOR_WORKERS if executor and workers is None else workers)
-    threads = min(workers, worker_count(None))  # For planning and checking, which stay here.
+    parameters = Parameters.from_arguments(max_size, n, m, cushions, tables)
+    threads = worker_count(workers)  # For planning and checking too, which stay here.
+    cluster = None if executor is None else Cluster(executor, workers)
     folder = local_folder(path)
     require_ours(folder)
 
@@ -82,9 +80,8 @@ def sweep(
             size.require_disk(folder, parameters.grid, size.estimated_rows(parameters))
         with sole_writer(folder) as staging:
             run = Run(carambola.__version__, staging.absolute(), parameters.grid)
-            if executor is not None:
-                with _explaining_worker_failures():
-                    executor.submit(check_worker, run).result()
+            if cluster:
+                list(cluster.map(check_worker, [run]))
 
             if has_contents(folder) and not overwrite:
                 manifest = _same_sweep(folder, parameters)
@@ -94,36 +91,11 @@ def sweep(
                 missing = list(manifest.entries())
 
             if missing or not manifest.complete:
-                _finish(manifest, missing, run, executor, workers, progress)
+                spread = cluster.map if cluster else partial(threaded_map, workers=threads)
+                _finish(manifest, missing, run, spread(partial(write_part, run), missing), progress)
             else:
                 notice(progress, f"{folder} is already complete; nothing to do.")
             return open_report(folder)
-
-
-def preview(
-    path: str | None,
-    max_size: int | None,
-    n: Sides,
-    m: Sides,
-    cushions: int,
-    tables: Iterable[str],
-    workers: int | None,
-) -> dict[str, str]:
-    """A dry run: what `sweep` would write, as labelled lines."""
-    parameters = _checked_parameters(max_size, n, m, cushions, tables)
-    folder = local_folder(path or ".")
-    if path:
-        require_ours(folder)
-    with announcing_compiles(enabled=True):
-        return size.describe(parameters, folder, worker_count(workers))
-
-
-def _checked_parameters(
-    max_size: int | None, n: Sides, m: Sides, cushions: int, tables: Iterable[str]
-) -> Parameters:
-    wanted = chosen("tables", tables, list(TABLES))
-    grid = Grid.from_arguments(max_size, n, m, cushions)
-    return Parameters.of(grid, tuple(table for table in TABLES if table in wanted))
 
 
 def _same_sweep(folder: Path, parameters: Parameters) -> Manifest:
@@ -194,25 +166,14 @@ def _start_afresh(folder: Path, parameters: Parameters, threads: int, progress: 
     )
 
 
-def _write_parts(
-    run: Run, entries: list[Entry], executor: Executor | None, workers: int
-) -> Iterator[tuple[int, str]]:
-    if executor is None:
-        yield from threaded_map(partial(write_part, run), entries, workers)
-    else:
-        with _explaining_worker_failures():
-            yield from bounded_map(executor, partial(write_part, run), entries, workers)
-
-
 def _finish(
     manifest: Manifest,
     missing: list[Entry],
     run: Run,
-    executor: Executor | None,
-    workers: int,
+    written: Iterator[tuple[int, str]],
     progress: bool,
 ) -> None:
-    """Write the missing parts, keeping the manifest in step, and mark it complete."""
+    """Keep the manifest in step with `written`, which starts only when it is read."""
     folder = run.staging.parent
     manifest.complete = False
     write_manifest(manifest, folder, run.staging)
@@ -221,7 +182,6 @@ def _finish(
 
     saved = time.monotonic()
     rows = sum(entry.part.rows for entry in missing)
-    written = _write_parts(run, missing, executor, workers)
     with progress_bar(progress, "Sweeping", rows, "rows") as advance:
         for entry, file in zip(missing, written, strict=True):
             entry.part.bytes, entry.part.sha256 = file
@@ -231,18 +191,3 @@ def _finish(
                 saved = time.monotonic()
     manifest.complete = True
     write_manifest(manifest, folder, run.staging)
-
-
-@contextmanager
-def _explaining_worker_failures() -> Iterator[None]:
-    """Executors have errors of their own: a dead worker, a lost scheduler, a missing package."""
-    try:
-        yield
-    except Exception as error:
-        # A disk's error has a number and explains itself; a broken connection's has none.
-        if isinstance(error, ReportError) or (isinstance(error, OSError) and error.errno):
-            raise
-        raise ReportError(
-            f"the workers failed ({error!r}); check that they and any scheduler are running, and "
-            f"have carambola version {carambola.__version__}, then sweep again"
-        ) from error

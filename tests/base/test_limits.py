@@ -1,0 +1,45 @@
+import resource
+
+import pytest
+
+from carambola._base import memory
+from carambola._base.threads import worker_count
+from tests import commands
+
+
+@pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA])
+def test_a_result_past_a_ulimit_gets_our_refusal(limit):
+    code = "import carambola; carambola.find_carambolas(500)"
+    result = commands.python(code, preexec_fn=lambda: resource.setrlimit(limit, (4 * 10**9,) * 2))
+    assert "InputError: about 9" in result.err
+
+
+@pytest.mark.parametrize(
+    ("line", "root", "files"),
+    [
+        ("0::/slurm/job/step", "", ("memory.max", "memory.current", "inactive_file")),
+        (
+            "4:memory:/slurm/job/step",
+            "memory",
+            ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+        ),
+    ],
+)
+@pytest.mark.parametrize("limited", ["", "slurm/job"])
+def test_a_control_groups_limit_counts_less_what_is_in_use(
+    tmp_path, monkeypatch, line, root, files, limited
+):
+    (tmp_path / "own").write_text(f"1:cpu:/\n{line}\n")
+    for group, limit in (("slurm/job/step", "max"), (limited, "5000")):
+        folder = tmp_path / root / group
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / files[0]).write_text(f"{limit}\n")
+        (folder / files[1]).write_text("3000\n")
+        (folder / "memory.stat").write_text(f"anon 2600\n{files[2]} 400\n")
+    monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
+    assert memory.available_memory() == 2400
+
+
+def test_no_more_threads_start_than_can_run():
+    assert (worker_count(1), worker_count(4096)) == (1, worker_count(None))
