@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from carambola._balls.one import Ball, Table
-from carambola._base.errors import InputError, RuleError
+from carambola._base.errors import InputError, broken_rule
 from carambola._base.frames import (
     Numbers,
     Tabular,
@@ -71,8 +71,8 @@ def _explain(width: int, height: int, x: int, y: int, vx: int, vy: int, dt: int)
     table = Table(width, height)
     for name, position, side in (("x", x, width), ("y", y, height)):
         if not 0 <= position <= side:
-            raise RuleError(name, position, f"the ball is outside its table, from 0 to {side}")
+            raise broken_rule(name, position, f"the ball is outside its table, from 0 to {side}")
     ball = Ball(x, y, vx, vy, table)
     ball.move(dt)
     name, velocity = ("vx", vx) if ball.vx > INT64_MAX else ("vy", vy)
-    raise RuleError(name, velocity, "it bounces to 2**63, which no int64 holds; use Ball for it")
+    raise broken_rule(name, velocity, "it bounces to 2**63, which no int64 holds; use Ball for it")

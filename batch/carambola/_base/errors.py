@@ -1,31 +1,45 @@
 """What can go wrong, by who can put it right."""
 
 import reprlib
-from dataclasses import dataclass
 
 
 class InputError(ValueError):
-    """An argument or a value is illegal, or asks for more than a limit allows."""
+    """An argument or a value is illegal, or asks for more than a limit allows.
+
+    Examples
+    --------
+    >>> carambola.trace(7, 10, white=(0, 0), red=(6, 2))
+    Traceback (most recent call last):
+    ...
+    carambola.InputError: red_x = 6: the red must be on an interior cell, off the walls: from 1 to 5
+    """
+
+    __module__ = "carambola"  # As tracebacks should name it.
+
+    # Where one value is at fault, so that a caller can say where it came from.
+    column: str | None = None
+    row = 0
 
 
 class ReportError(ValueError):
-    """A report is incomplete, damaged or in use, or its workers cannot write it."""
+    """A report is incomplete, damaged, replaced or in use, or its workers cannot write it.
+
+    The message says how to go on.
+
+    Examples
+    --------
+    >>> report = carambola.sweep("size-10", 10)
+    >>> (report.path / "boards/part-000000.parquet").unlink()
+    >>> carambola.open_report("size-10")
+    Traceback (most recent call last):
+    ...
+    carambola.ReportError: size-10 is incomplete: boards/part-000000.parquet is missing...
+    """
+
+    __module__ = "carambola"
 
 
-@dataclass(eq=False)
-class RuleError(InputError):
-    """One value breaks one rule. The caller who knows where it came from adds that with `at`."""
-
-    column: str
-    value: object
-    rule: str
-    row: int = 0
-
-    def __post_init__(self) -> None:
-        self.args = (self.column, self.value, self.rule)
-
-    def __str__(self) -> str:
-        return f"{self.column} = {reprlib.repr(self.value)}: {self.rule}"
-
-    def at(self, place: str) -> InputError:
-        return InputError(f"{place}, {self}")
+def broken_rule(column: str, value: object, rule: str, row: int = 0) -> InputError:
+    error = InputError(f"{column} = {reprlib.repr(value)}: {rule}")
+    error.column, error.row = column, row
+    return error

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from carambola._base.errors import InputError, RuleError
+from carambola._base.errors import InputError, broken_rule
 from carambola._base.rules import INT64_MAX, bounded, in_row
 from carambola_kernels.constants import OUTCOMES
 
@@ -71,7 +71,7 @@ def whole_numbers(name: str, column: "pd.Series[Any]") -> Numbers:
         return values
     if column.hasnans:
         row = int(column.isna().argmax())
-        raise RuleError(name, column.iloc[row : row + 1].item(), "a value is missing", row)
+        raise broken_rule(name, column.iloc[row : row + 1].item(), "a value is missing", row)
     if values.dtype.kind == "u":
         illegal = values > INT64_MAX
     elif values.dtype.kind == "f":
@@ -83,7 +83,7 @@ def whole_numbers(name: str, column: "pd.Series[Any]") -> Numbers:
         row = int(illegal.argmax())
         with in_row(row):
             bounded(name, values[row].item())
-        raise RuleError(name, values[row].item(), f"too large to be exact in {values.dtype}", row)
+        raise broken_rule(name, values[row].item(), f"too large to be exact in {values.dtype}", row)
     return values
 
 
@@ -92,7 +92,7 @@ def _checked_one_by_one(name: str, values: list[object]) -> Numbers:
     try:
         for value in values:
             checked.append(bounded(name, value))
-    except RuleError as error:
+    except InputError as error:
         error.row = len(checked)
         raise
     return np.array(checked, np.int64)
@@ -108,10 +108,12 @@ def naming_rows(frame: pd.DataFrame) -> Iterator[None]:
     """Add the row's position to a broken rule, and its label where that differs."""
     try:
         yield
-    except RuleError as error:
+    except InputError as error:
+        if error.column is None:
+            raise
         label = frame.index[error.row : error.row + 1].tolist()[0]
         index = "" if repr(label) == str(error.row) else f" (index {label!r})"
-        raise error.at(f"row {error.row}{index}") from None
+        raise InputError(f"row {error.row}{index}, {error}") from None
 
 
 def with_columns(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from numbers import Integral, Rational, Real
 from typing import Any
 
-from carambola._base.errors import InputError, RuleError
+from carambola._base.errors import InputError, broken_rule
 from carambola_kernels.constants import MAX_CUSHIONS, MAX_SIDE, MAX_SWEEP_CUSHIONS
 from carambola_kernels.constants import OUTCOMES as OUTCOMES
 
@@ -26,7 +26,7 @@ def in_row(row: int) -> Iterator[None]:
     """Mark a broken rule with the position of its row."""
     try:
         yield
-    except RuleError as error:
+    except InputError as error:
         error.row = row
         raise
 
@@ -34,19 +34,19 @@ def in_row(row: int) -> Iterator[None]:
 def whole_number(name: str, value: object) -> int:
     """`value` as a Python int, if it is one beyond doubt."""
     if isinstance(value, bool) or not isinstance(value, Real | Decimal):
-        raise RuleError(name, value, f"must be a whole number, not {type(value).__name__}")
+        raise broken_rule(name, value, f"must be a whole number, not {type(value).__name__}")
     if isinstance(value, Integral):
         return int(value)
     try:
         whole = int(value)  # type: ignore[arg-type]
     except (ValueError, OverflowError):  # NaN and infinity
-        raise RuleError(name, value, "must be a whole number") from None
+        raise broken_rule(name, value, "must be a whole number") from None
     if whole != value:
-        raise RuleError(name, value, "must be a whole number")
+        raise broken_rule(name, value, "must be a whole number")
     size: Any = abs(value)
     # From 2**53 on, or sooner in a narrower type, neighbouring floats are more than 1 apart.
     if not isinstance(value, Rational | Decimal) and (size + 1) - size != 1:
-        raise RuleError(name, value, "a float this large may have been rounded; use integers")
+        raise broken_rule(name, value, "a float this large may have been rounded; use integers")
     return whole
 
 
@@ -54,7 +54,7 @@ def bounded(name: str, value: object, low: int = INT64_MIN, high: int = INT64_MA
     """A whole number from `low` to `high`, which by default is any int64."""
     whole = whole_number(name, value)
     if not low <= whole <= high:
-        raise RuleError(name, whole, f"must be from {low:,} to {high:,}")
+        raise broken_rule(name, whole, f"must be from {low:,} to {high:,}")
     return whole
 
 
@@ -70,7 +70,7 @@ def checked_pair(name: str, cell: tuple[int, int]) -> tuple[int, int]:
     try:
         x, y = cell
     except (TypeError, ValueError):
-        raise RuleError(name, cell, "must be a pair (x, y)") from None
+        raise broken_rule(name, cell, "must be a pair (x, y)") from None
     return x, y
 
 
@@ -79,27 +79,27 @@ def chosen(name: str, value: Iterable[str], known: Sequence[str]) -> list[str]:
     wanted = [value] if isinstance(value, str) else list(value)
     unknown = [choice for choice in wanted if choice not in known]
     if unknown or not wanted:
-        raise RuleError(name, unknown, f"choose one or more of {', '.join(known)}")
+        raise broken_rule(name, unknown, f"choose one or more of {', '.join(known)}")
     return list(dict.fromkeys(wanted))
 
 
 def check_board(n: int, m: int, longest: int = MAX_SIDE) -> None:
     for name, side in (("n", n), ("m", m)):
         if side < 3:
-            raise RuleError(name, side, "a side must be at least 3, or there is no legal red")
+            raise broken_rule(name, side, "a side must be at least 3, or there is no legal red")
         if side > longest:
-            raise RuleError(name, side, f"a side must be at most {longest:,}")
+            raise broken_rule(name, side, f"a side must be at most {longest:,}")
 
 
 def check_shot(n: int, m: int, white_x: int, white_y: int, red_x: int, red_y: int) -> None:
     check_board(n, m)
     for name, white, side in (("white_x", white_x, n), ("white_y", white_y, m)):
         if white not in (0, side - 1):
-            raise RuleError(name, white, f"the white must be on a corner, at 0 or {side - 1}")
+            raise broken_rule(name, white, f"the white must be on a corner, at 0 or {side - 1}")
     for name, red, side in (("red_x", red_x, n), ("red_y", red_y, m)):
         if not 0 < red < side - 1:
             rule = f"the red must be on an interior cell, off the walls: from 1 to {side - 2}"
-            raise RuleError(name, red, rule)
+            raise broken_rule(name, red, rule)
 
 
 def check_text_board(n: int, m: int) -> None:
@@ -113,5 +113,5 @@ def check_text_board(n: int, m: int) -> None:
 def checked_table_side(name: str, value: object) -> int:
     side = whole_number(name, value)
     if side < 1:
-        raise RuleError(name, side, "must be at least 1, or the table has no area")
+        raise broken_rule(name, side, "must be at least 1, or the table has no area")
     return bounded(name, side, 1, MAX_SIDE)

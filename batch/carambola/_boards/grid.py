@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from carambola._base.errors import InputError, RuleError
+from carambola._base.errors import InputError, broken_rule
 from carambola._base.rules import checked_sweep_cushions, whole_number
 from carambola_kernels.constants import MAX_SWEEP_SIDE
 
@@ -78,7 +78,7 @@ class Grid:
 def checked_size(name: str, value: object) -> int:
     size = whole_number(name, value)
     if size < 0:
-        raise RuleError(name, size, "a side cannot be negative")
+        raise broken_rule(name, size, "a side cannot be negative")
     return size
 
 
@@ -102,7 +102,7 @@ def _rising(name: str, sides: int | range) -> range:
 def _sweep_sides(name: str, sides: int | range) -> range:
     rising = _rising(name, sides)
     if rising and rising[-1] > MAX_SWEEP_SIDE:
-        raise RuleError(
+        raise broken_rule(
             name,
             rising[-1],
             f"a side in a sweep must be at most {MAX_SWEEP_SIDE:,}; "

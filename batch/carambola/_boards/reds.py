@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from carambola._base.errors import RuleError
+from carambola._base.errors import broken_rule
 from carambola._base.memory import require_memory
 from carambola._base.rules import checked_pair, whole_number
 from carambola._base.threads import threaded_map, worker_count
@@ -60,7 +60,7 @@ def checked_red(red: Cell) -> Cell:
     x, y = map(whole_number, ("red_x", "red_y"), checked_pair("red", red))
     if not 0 < min(x, y) <= max(x, y) < MAX_SWEEP_SIDE - 1:
         rule = f"no board holds it; an interior cell's x and y are from 1 to {MAX_SWEEP_SIDE - 2:,}"
-        raise RuleError("red", (x, y), rule)
+        raise broken_rule("red", (x, y), rule)
     return x, y
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from carambola._base.errors import RuleError
+from carambola._base.errors import InputError, broken_rule
 from carambola._base.frames import Numbers, whole_numbers
 from carambola._base.rules import INT64_MAX, INT64_MIN
 from carambola._files.block import one_array
@@ -36,7 +36,7 @@ def _read_spellings(name: str, cells: pa.StringArray) -> Numbers:
     for index, spelling in enumerate(encoded.dictionary.to_pylist()):
         try:
             values[index] = _parse(name, spelling)
-        except RuleError as error:
+        except InputError as error:
             error.row = pc.index(encoded.indices, index).as_py()
             raise
     return values.take(np.asarray(encoded.indices))
@@ -45,15 +45,15 @@ def _read_spellings(name: str, cells: pa.StringArray) -> Numbers:
 def _parse(name: str, cell: str) -> int:
     text = cell.strip().strip('"').replace("\N{MINUS SIGN}", "-")
     if not text:
-        raise RuleError(name, text, "the cell is empty")
+        raise broken_rule(name, text, "the cell is empty")
     if _THOUSANDS_OR_DECIMALS.fullmatch(text):
         rule = "ambiguous, as the mark may set off thousands or decimals; write plain digits"
-        raise RuleError(name, text, rule)
+        raise broken_rule(name, text, rule)
     if not NUMBER.fullmatch(text):
-        raise RuleError(name, text, "must be a whole number, in plain digits")
+        raise broken_rule(name, text, "must be a whole number, in plain digits")
     number = Decimal(text.replace(",", "."))
     if not INT64_MIN <= number <= INT64_MAX:
-        raise RuleError(name, text, "must fit in a 64-bit integer")
+        raise broken_rule(name, text, "must fit in a 64-bit integer")
     if number != int(number):
-        raise RuleError(name, text, "must be a whole number, not a fraction")
+        raise broken_rule(name, text, "must be a whole number, not a fraction")
     return int(number)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from carambola._balls.many import ball_columns, check_ball_names, move_columns
-from carambola._base.errors import InputError, RuleError
+from carambola._base.errors import InputError
 from carambola._base.frames import Numbers, check_names, outcome_array
 from carambola._base.rules import SHOT_COLUMNS, bounded, checked_cushions
 from carambola._base.streams import STANDARD_STREAM, opened_text
@@ -82,8 +82,8 @@ def _apply(job: Job, block: Block) -> pa.Table:
     try:
         numbers = {name: read_numbers(name, rows[name]) for name in job.required}
         results = job.compute(list(numbers.values()))
-    except RuleError as error:
-        raise error.at(block.place(error.row)) from None
+    except InputError as error:
+        raise InputError(f"{block.place(error.row)}, {error}") from None
 
     def computed(name: str) -> tuple[pa.Field, pa.Array]:
         values = pa.array(results[name] if name in results else numbers[name])

@@ -8,6 +8,7 @@ import hashlib
 import json
 import shlex
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -26,11 +27,8 @@ from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
 FORMAT_VERSIONS = sorted({table.format_version for table in TABLES.values()})
 DEFAULT_TABLES = ("boards", "carambolas")
 
+_DAMAGE = (msgspec.MsgspecError, UnicodeDecodeError, RecursionError)
 _Side = Annotated[int, msgspec.Meta(ge=1, le=MAX_SWEEP_SIDE + 1)]
-
-
-class UnreadableManifestError(ReportError):
-    """The manifest is damaged."""
 
 
 class Axis(msgspec.Struct):
@@ -137,28 +135,38 @@ def write_manifest(manifest: Manifest, folder: Path, staging: Path) -> None:
         draft.write_bytes(msgspec.json.format(text, indent=1) + b"\n")
 
 
+def _fields(folder: Path) -> dict[str, Any]:
+    fields = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=dict[str, Any])
+    if fields.get("format") != FORMAT:
+        raise msgspec.ValidationError("it does not describe a carambola report")
+    if (version := fields.get("format_version")) not in FORMAT_VERSIONS:
+        raise ReportError(
+            f"{folder} has format version {version!r}, and this release reads up to "
+            f"{FORMAT_VERSIONS[-1]}; upgrade carambola to open it"
+        )
+    return fields
+
+
+def refuse_later_format(folder: Path) -> None:
+    with suppress(FileNotFoundError, *_DAMAGE):
+        _fields(folder)
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"{folder} is not a report: there is no {path}")
     try:
-        fields = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
-        if fields.get("format") != FORMAT:
-            raise msgspec.ValidationError("it does not describe a carambola report")
-        if (version := fields.get("format_version")) not in FORMAT_VERSIONS:
-            raise ReportError(
-                f"{folder} has format version {version!r}, and this release reads up to "
-                f"{FORMAT_VERSIONS[-1]}; upgrade carambola to open it"
-            )
+        fields = _fields(folder)
         if fields.pop("checksum", None) != _checksum(fields):
             raise msgspec.ValidationError("its checksum does not match")
         return msgspec.convert(fields, Manifest)
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+    except _DAMAGE as error:
         if not was_report(folder):
             raise InputError(
                 f"{folder} is not a report: its {MANIFEST} is not one of ours"
             ) from None
-        raise UnreadableManifestError(
+        raise ReportError(
             f"{path} is damaged ({error}); restore it, or sweep again with --overwrite"
         ) from None
 

@@ -5,7 +5,6 @@ import platform
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
@@ -38,8 +37,8 @@ from carambola._report.manifest import (
     Entry,
     Manifest,
     Parameters,
-    UnreadableManifestError,
     read_manifest,
+    refuse_later_format,
     write_manifest,
 )
 from carambola._report.reader import Report, open_report
@@ -140,8 +139,7 @@ def _missing_parts(run: Run, manifest: Manifest, threads: int, progress: bool) -
 
 def _start_afresh(folder: Path, parameters: Parameters, threads: int, progress: bool) -> Manifest:
     """Plan the report, and only then remove the one before it."""
-    with suppress(InputError, UnreadableManifestError):
-        read_manifest(folder)  # Refuses a later format, whose files we do not know.
+    refuse_later_format(folder)  # We do not know which files are its own.
     grid = parameters.grid
     reclaimed = sum(path.lstat().st_size for path in stored_parts(folder))
     estimated = size.estimated_rows(parameters)

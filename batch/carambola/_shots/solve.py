@@ -6,7 +6,7 @@ from itertools import count, islice
 from typing import NamedTuple, TextIO
 
 from carambola import judge
-from carambola._base.errors import InputError, RuleError
+from carambola._base.errors import InputError, broken_rule
 from carambola._base.rules import SHOT_COLUMNS, check_shot, check_text_board, checked_cushions
 from carambola._base.text import format_points
 
@@ -59,16 +59,15 @@ def _checked_case(number: int, case: list[_Word]) -> list[int]:
             raise InputError(f"the input ends after {len(shot)} of the case's six integers")
         check_shot(*shot)
         check_text_board(*shot[:2])
-    except RuleError as error:
-        raise error.at(f"case {number}, line {words[error.column].line}") from None
     except InputError as error:
-        raise InputError(f"case {number}, line {case[0].line}: {error}") from None
+        line, joint = (words[error.column].line, ",") if error.column else (case[0].line, ":")
+        raise InputError(f"case {number}, line {line}{joint} {error}") from None
     return shot
 
 
 def _integer(name: str, text: str) -> int:
     if "\ufffd" in text or "\0" in text:
-        raise RuleError(name, text, "cannot be decoded; name the text's encoding with --encoding")
+        raise broken_rule(name, text, "cannot be decoded; name the text's encoding with --encoding")
     if not _INTEGER.fullmatch(text):
-        raise RuleError(name, text, "must be an integer of at most 30 digits")
+        raise broken_rule(name, text, "must be an integer of at most 30 digits")
     return int(text)

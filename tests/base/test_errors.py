@@ -1,0 +1,29 @@
+import pickle
+import traceback
+
+import pytest
+
+import carambola
+
+SHOT = {"n": 7, "m": 10, "white_x": 0, "white_y": 0, "red_x": 4, "red_y": 2}
+
+
+def open_wreck(folder):
+    (folder / "manifest.json").write_text('{"format": "carambola-report"')
+    carambola.open_report(folder)
+
+
+@pytest.mark.parametrize(
+    ("call", "start"),
+    [
+        (lambda _: carambola.trace(2, 5, (0, 0), (1, 1)), "carambola.InputError: n = 2"),
+        (lambda _: carambola.find_runs(5, cushions=101), "carambola.InputError: cushions"),
+        (lambda _: carambola.simulate({**SHOT, "m": 0.5}), "carambola.InputError: row 0, m = 0.5"),
+        (open_wreck, "carambola.ReportError: "),
+    ],
+)
+def test_a_traceback_names_the_public_class_even_from_another_process(call, start, tmp_path):
+    with pytest.raises(ValueError) as raised:
+        call(tmp_path)
+    for error in (raised.value, pickle.loads(pickle.dumps(raised.value))):
+        assert traceback.format_exception_only(error)[0].startswith(start)
