@@ -31,7 +31,7 @@ def public_names():
 
 def shell(command):
     done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    output = re.sub(r"Compiling kernels.*\n", "", done.stdout.decode())
+    output = re.sub(r"Compiling kernels.*\n|.*/s, [\d:]+ left\n", "", done.stdout.decode())
     assert (done.returncode != 0) == ("Error: " in output), output
     print(output, end="")
 

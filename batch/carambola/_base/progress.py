@@ -1,20 +1,20 @@
 """Progress and notices, on standard error."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 
 from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    Progress,
-    ProgressColumn,
-    Task,
-    TaskProgressColumn,
-    TextColumn,
-    TimeRemainingColumn,
-)
-from rich.text import Text
+from rich.progress import BarColumn, Progress, TextColumn
+
+Advance = Callable[[int], None]
+_Show = Callable[[int, str], None]
+
+# The first and the longest, in seconds.
+_NOTEBOOK_WAITS = 0.1, 0.2
+_LOG_WAITS = 5, 60
 
 
 def notice(enabled: bool, message: str) -> None:
@@ -42,22 +42,70 @@ def announcing_compiles(enabled: bool) -> Iterator[None]:
         yield
 
 
-class _RateColumn(ProgressColumn):
-    def render(self, task: Task) -> Text:
-        return Text(f"{task.speed or 0:,.0f} {task.fields['unit']}/s")
+@contextmanager
+def progress_bar(enabled: bool, action: str, total: int | None, unit: str) -> Iterator[Advance]:
+    """Show a bar in a terminal or a notebook, or else log a line now and then."""
+    if not enabled:
+        yield lambda count: None
+        return
+    console, started, done = Console(stderr=True), time.monotonic(), 0
+    display = _notebook if console.is_jupyter else _terminal if console.is_interactive else _log
+    with display(action, total) as show:
+
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            show(done, _status(done, total, unit, time.monotonic() - started))
+
+        yield advance
+
+
+def _status(done: int, total: int | None, unit: str, seconds: float) -> str:
+    rate = done / max(seconds, 1e-9)
+    if not (total and done):
+        return f"{done:,} {unit}, {rate:,.0f} a second"
+    left = timedelta(seconds=round((total - done) / rate))
+    return f"{100 * done // total}%, {rate:,.0f} {unit}/s, {left} left"
 
 
 @contextmanager
-def progress_bar(
-    enabled: bool, action: str, total: int, unit: str
-) -> Iterator[Callable[[int], None]]:
-    """Show a bar, if there is a terminal or a notebook, and yield the function that advances it."""
+def _terminal(action: str, total: int | None) -> Iterator[_Show]:
+    columns = TextColumn(action), BarColumn(), TextColumn("{task.description}")
     console = Console(stderr=True)
-    if not (enabled and (console.is_terminal or console.is_jupyter)):
-        yield lambda done: None
-        return
-    columns = [TextColumn(action), BarColumn(), TaskProgressColumn(), _RateColumn()]
-    columns += [TimeRemainingColumn(), TextColumn("left")]
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task(action, total=total, unit=unit)
-        yield lambda done: progress.advance(task, done)
+        task = progress.add_task("", total=total)
+        yield lambda done, status: progress.update(task, completed=done, description=status)
+
+
+@contextmanager
+def _notebook(action: str, total: int | None) -> Iterator[_Show]:
+    """Plain HTML, since rich's own bar needs ipywidgets."""
+    from IPython.display import display
+
+    def bar(done: int, status: str) -> dict[str, str]:
+        html = f'{action} <progress value="{done}" max="{total}"></progress> {status}'
+        return {"text/html": html, "text/plain": f"{action}: {status}"}
+
+    handle = display(bar(0, ""), raw=True, display_id=True)
+    try:
+        yield _now_and_then(lambda *state: handle.update(bar(*state), raw=True), *_NOTEBOOK_WAITS)
+    finally:
+        handle.update({"text/html": "", "text/plain": ""}, raw=True)
+
+
+@contextmanager
+def _log(action: str, total: int | None) -> Iterator[_Show]:
+    yield _now_and_then(lambda done, status: notice(True, f"{action}: {status}"), *_LOG_WAITS)
+
+
+def _now_and_then(show: _Show, wait: float, longest_wait: float) -> _Show:
+    """`show`, but only after a wait that doubles each time."""
+    last = time.monotonic()
+
+    def show_if_due(done: int, status: str) -> None:
+        nonlocal last, wait
+        if time.monotonic() - last >= wait:
+            last, wait = time.monotonic(), min(2 * wait, longest_wait)
+            show(done, status)
+
+    return show_if_due

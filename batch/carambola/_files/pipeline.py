@@ -13,6 +13,7 @@ import pyarrow as pa
 from carambola._balls.many import ball_columns, check_ball_names, move_columns
 from carambola._base.errors import InputError
 from carambola._base.frames import Numbers, check_names, outcome_array
+from carambola._base.progress import Advance, progress_bar
 from carambola._base.rules import SHOT_COLUMNS, bounded, checked_cushions
 from carambola._base.streams import STANDARD_STREAM, opened_text
 from carambola._base.threads import threaded_map, worker_count
@@ -62,9 +63,19 @@ def run(
     form, workers = output_format(target), worker_count(workers)
     _protect_input(source, target)
     blocks = _read(job, source, encoding)
-    encoded = threaded_map(lambda block: form.encode(_apply(job, block())), blocks, workers)
-    with opened_output(target) as sink:
-        form.write(encoded, sink)
+
+    def convert(block: LazyBlock) -> tuple[int, Any]:
+        rows = _apply(job, block())
+        return len(rows), form.encode(rows)
+
+    def counted(advance: Advance) -> Iterator[Any]:
+        for count, encoded in threaded_map(convert, blocks, workers):
+            yield encoded
+            advance(count)
+
+    # Rows that go to the terminal, or through a pipe, would be mixed with the bar.
+    with opened_output(target) as sink, progress_bar(sink.seekable(), "Wrote", None, "rows") as bar:
+        form.write(counted(bar), sink)
 
 
 def _read(job: Job, source: Path, encoding: str) -> Iterator[LazyBlock]:
