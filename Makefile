@@ -2,7 +2,7 @@ PYTHON ?= python3
 SIZE ?= 200
 BIN := .venv/bin
 
-.PHONY: sweep test lint coverage bench
+.PHONY: sweep test test-oldest lint coverage bench
 
 sweep: .venv/installed
 	$(BIN)/carambola sweep $(SIZE) -o reports/size-$(SIZE)
@@ -12,6 +12,13 @@ test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2
 	cache=$$(mktemp -d) && trap 'rm -r "$$cache"' EXIT && \
 		NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$$cache" $(BIN)/pytest --numprocesses 2 tests/kernels
+
+# Each floor that pyproject.toml gives users becomes an exact version.
+test-oldest:
+	$(PYTHON) -m venv --clear .venv-oldest
+	.venv-oldest/bin/pip install --quiet --editable '.[test]' \
+		$$(sed -n '/^dependencies/,/^dask/s/.*"\(.*\)>=\(.*\)".*/\1==\2/p' pyproject.toml)
+	.venv-oldest/bin/pytest --numprocesses 2
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
