@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from carambola._base.atomic import replacing
 from carambola._base.errors import InputError
-from carambola._plot import boards, shots
+from carambola._plot import maps, shots
 from carambola._plot.traced import Traced
 from carambola._report.reader import Report
 
@@ -22,8 +22,8 @@ def save_shot(trace: Traced, path: Path, unfolded: bool) -> None:
 def save_report(report: Report, path: Path) -> None:
     form = _format(path)
     figure = Figure(figsize=(12, 5.4), layout="constrained")
-    boards.board_map(report, figure.add_subplot(1, 2, 1))
-    boards.aspect_ratio(report, figure.add_subplot(1, 2, 2))
+    maps.board_map(report, figure.add_subplot(1, 2, 1))
+    maps.aspect_ratio(report, figure.add_subplot(1, 2, 2))
     _save(figure, path, form)
 
 
