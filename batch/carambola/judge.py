@@ -77,10 +77,11 @@ class Played(NamedTuple):
     board: Tablero
 
 
-def play(n: int, m: int, white: Cell, red: Cell, cushions: int) -> Played:
+def play(n: int, m: int, white: Cell, red: Cell | None, cushions: int) -> Played:
     """Play one legal shot to its end."""
     board = Tablero.empty(n, m)
-    board[red[0]][red[1]] = RED
+    if red is not None:
+        board[red[0]][red[1]] = RED
     x, y = white
     ball = Bola(x, y, x, y, 1 if x == 0 else x - 1, 1 if y == 0 else y - 1)
     points: list[Cell] = []

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -42,6 +44,14 @@ def test_a_huge_board_has_a_trace_and_a_picture_but_no_text(ax):
         (lambda: carambola.trace(4, 6, 0, (1, 1)), "must be a pair"),
         (lambda: carambola.trace(3, 10**9, (0, 0), (1, 2), cushions=10**9), "lists at most"),
         (lambda: plot.shot(carambola.trace(3, 999, (0, 0), (1, 2), cushions=300)), "at most 200"),
+        (lambda: plot.board(2, 9), "n = 2"),
+        (lambda: plot.board(9, 9, cushions=201), "from 0 to 200"),
+        (lambda: plot.board_map("report"), "not str"),
+        (lambda: plot.board_map(carambola.summarize_boards(2)), "no rows"),
+        (lambda: plot.board_map({"n": [5, 2], "m": 5, "carambola": 0}), "row 1, n = 2"),
+        (lambda: plot.board_map({"n": 5, "m": 2**62, "carambola": 0}), "must be at most"),
+        (lambda: plot.aspect_ratio({"n": 5, "m": 9, "carambola": 16}), "cannot have 16"),
+        (lambda: plot.red_map(carambola.summarize_boards(5)), "missing column red_x, red_y"),
     ],
 )
 def test_refusals(call, message):
@@ -66,14 +76,101 @@ def test_unfolded_a_scoring_line_is_straight_and_ends_on_an_image_of_the_red(ax)
         ax.clear()
         plot.unfolded(carambola.trace(n, m, cells[:2], cells[2:]), ax)
         line = ax.lines[1].get_xydata()[:, ::-1]
+        assert cells_labelled(ax, "hit") == [tuple(line[-1])]
         assert np.array_equal(*abs(line - cells[:2]).T)
         assert abs(line[-1] - cells[:2]).max() == steps
         assert tuple(line[-1]) in cells_labelled(ax, "images")
 
 
-def test_the_map_shows_each_board_with_the_barren_ones_grey(ax, tmp_path):
+def test_a_missed_red_is_not_marked_as_hit(ax):
+    plot.unfolded(carambola.trace(7, 10, (0, 0), (1, 2)), ax)
+    assert ax.get_legend_handles_labels()[1] == ["images of the red", "white", "red"]
+
+
+@pytest.mark.parametrize("cushions", [0, 3, 7])
+def test_a_path_with_no_red_equals_the_judge(cushions):
+    for n, m, *white in {shot[:4] for shot in oracle.all_shots(12)}:
+        trace = carambola.trace(n, m, white, cushions=cushions)
+        played = judge.play(n, m, white, None, cushions)
+        assert (trace.outcome, list(trace.cushion_points), trace.steps, trace.end) == played[:4]
+        assert trace.red is None
+
+
+@pytest.mark.parametrize("cushions", [0, 3, 6])
+def test_a_text_board_marks_each_red_with_the_corner_that_it_scores_from(cli, cushions):
+    scoring = oracle.carambolas_of(oracle.shots_table(10, cushions))
+    for (n, m), shots in scoring.groupby(["n", "m"]):
+        expected = {}
+        for _, _, white_x, white_y, *red, _ in shots.to_numpy().tolist():
+            corner = str(1 + 2 * (white_x > 0) + (white_y > 0))
+            expected[*red] = "*" if tuple(red) in expected else corner
+        headline, *rows = cli("show", n, m, "--cushions", cushions).out.splitlines()
+        inside = {(x, y): rows[x][y] for x in range(1, n - 1) for y in range(1, m - 1)}
+        assert {cell: mark for cell, mark in inside.items() if mark != "."} == expected
+        assert f": {len(shots)} carambolas" in headline
+        assert rows[-1].startswith("*") == ("*" in expected.values())
+
+
+def test_a_board_shows_each_corners_reds_in_their_cells(ax):
+    plot.board(12, 17, ax, cushions=5)
+    shots = carambola.find_carambolas(n=12, m=17, cushions=5).groupby(["white_x", "white_y"])
+    for (white, scoring), ball, reds in zip(shots, ax.lines[::2], ax.lines[1::2], strict=True):
+        assert (tuple(ball.get_xydata()[0, ::-1]), ball.get_color()) == (white, reds.get_color())
+        assert np.array_equal(reds.get_xydata().round(), scoring[["red_y", "red_x"]])
+    assert [len(rules.get_segments()) for rules in ax.collections] == [13, 18]
+
+
+def test_a_huge_board_shows_its_runs_as_lines(ax):
+    plot.board(10**6, 700_000, ax)
+    runs = carambola.find_runs(n=10**6, m=700_000)
+    for run, line in zip(runs.itertuples(), ax.lines[1:3], strict=True):
+        ends = [[run.red_y + i * run.dy, run.red_x + i * run.dx] for i in (0, run.length - 1)]
+        assert line.get_xydata().tolist() == ends
+    assert not ax.collections
+
+
+@pytest.mark.parametrize("arguments", ["7 10 0", "7 10 0 0 4", "7 10 --unfolded -o a.png"])
+def test_show_refuses_half_a_ball(cli, arguments):
+    assert cli("show", *arguments.split()).code == 2
+
+
+def test_no_legend_covers_a_title_in_default_subplots():
+    figure, trace = Figure(), carambola.trace(7, 10, (0, 0), (4, 2))
+    axes = figure.subplots(2, 2).ravel()
+    plot.shot(trace, axes[0])
+    plot.board(7, 10, axes[1])
+    plot.unfolded(trace, axes[2])
+    plot.red_map(carambola.summarize_reds(9), axes[3])
+    figure.draw_without_rendering()
+    boxes = [part.get_window_extent() for ax in axes for part in (ax.title, ax.get_legend(), ax)]
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+
+
+@pytest.mark.parametrize(("size", "block"), [(12, 1), (1002, 2)])
+def test_the_map_of_reds_shows_means_and_is_grey_where_none_scores(ax, size, block):
+    reds = carambola.summarize_reds(size)
+    cells = (size - 2) // block
+    means = reds.carambola.to_numpy().reshape(cells, block, cells, block).mean(axis=(1, 3))
+    [image] = plot.red_map(reds, ax).images
+    assert np.array_equal(image.get_array(), np.where(means == 0, -1, means))
+    assert image.get_extent() == [0.5, size - 1.5, size - 1.5, 0.5]
+
+
+@pytest.mark.parametrize("cushions", [0, 3, 8])
+def test_a_table_gives_the_same_aspect_ratios_as_its_report(tmp_path, cushions):
+    report = carambola.sweep(tmp_path, 60, cushions=cushions, tables="boards")
+    ours, theirs = (
+        plot.aspect_ratio(source, Figure().add_subplot()).collections[0].get_offsets()
+        for source in (report, report.boards())
+    )
+    assert np.array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("as_table", [False, True])
+def test_the_map_shows_each_board_with_the_barren_ones_grey(ax, tmp_path, as_table):
     report = carambola.sweep(tmp_path, 30, m=range(4, 50, 3), tables="boards")
-    [image] = plot.board_map(report, ax).images
+    [image] = plot.board_map(report.boards()[::-1] if as_table else report, ax).images
     counts = report.boards().pivot(index="n", columns="m", values="carambola").to_numpy()
     grey = (image.to_rgba(image.get_array())[..., :3] == 0.75).all(axis=2)
     assert np.array_equal(grey, counts == 0)
@@ -100,7 +197,7 @@ def test_the_counts_collapse_onto_one_broken_line(ax, tmp_path):
 def test_commands_save_pictures(cli, tmp_path, name, signature):
     carambola.sweep(tmp_path / "report", 4, n=3)
     shot = ["show", 4, 6, 0, 0, 1, 3]
-    for command in (shot, [*shot, "--unfolded"], ["plot", tmp_path / "report"]):
+    for command in (shot[:3], shot[:5], shot, [*shot, "--unfolded"], ["plot", tmp_path / "report"]):
         assert cli(*command, "-o", tmp_path / name).code == 0
         assert (tmp_path / name).read_bytes().startswith(signature)
         (tmp_path / name).unlink()

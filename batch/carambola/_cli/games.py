@@ -14,6 +14,10 @@ from carambola._base.streams import STANDARD_STREAM, opened_text
 from carambola._cli.options import Cushions, Encoding, MaxSize, sides, whole
 
 
+def _number(name: str, meaning: str) -> object:
+    return Argument(parser=whole, metavar=name, help=meaning)
+
+
 def solve(
     source: Annotated[
         Path, Argument(metavar="FILE", help="Six integers a case, or - for stdin.")
@@ -43,7 +47,7 @@ def solve(
 
 
 def cases(
-    count: Annotated[int, Argument(parser=whole, metavar="COUNT", help="How many.")],
+    count: Annotated[int, _number("COUNT", "How many.")],
     max_size: MaxSize = 20,
     seed: Annotated[int, Option(metavar="S", help="Another seed gives other cases.")] = 0,
 ) -> None:
@@ -70,25 +74,49 @@ def count(
 
 
 def show(
-    n: int,
-    m: int,
-    white_x: int,
-    white_y: int,
-    red_x: int,
-    red_y: int,
+    n: Annotated[int, _number("N", "The board's rows.")],
+    m: Annotated[int, _number("M", "Its columns.")],
+    white_x: Annotated[int | None, _number("WHITE_X", "0 or N - 1.")] = None,
+    white_y: Annotated[int | None, _number("WHITE_Y", "0 or M - 1.")] = None,
+    red_x: Annotated[int | None, _number("RED_X", "From 1 to N - 2.")] = None,
+    red_y: Annotated[int | None, _number("RED_Y", "From 1 to M - 2.")] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Draw it: .png, .svg or .pdf.")
     ] = None,
     cushions: Cushions = 3,
     unfolded: Annotated[bool, Option("--unfolded", help="Draw it across mirrored boards.")] = False,
 ) -> None:
-    """Show one shot, as text or as a picture."""
-    if unfolded and output is None:
-        raise InputError("--unfolded is a picture; name its file with -o")
-    shot = carambola.trace(n, m, (white_x, white_y), (red_x, red_y), cushions=cushions)
-    if output is None:
-        print(shot)
-    else:
-        from carambola._plot.figures import save_shot
+    """Show a board's scoring reds, a bare path, or a shot.
 
+    x is the row and y the column, both from 0. In a path, B is the white where it stops, = its
+    trail, and b a red that it missed.
+
+    \b
+    Examples:
+      carambola show 7 10                      every red that scores
+      carambola show 7 10 0 0                  the path from (0,0)
+      carambola show 7 10 0 0 4 2 -o shot.png  with a red on (4,2), as a picture
+    """
+    from carambola._shots.scoring import Scoring
+
+    white, red = _cell("white", white_x, white_y), _cell("red", red_x, red_y)
+    if unfolded and not (white and output):
+        raise InputError("--unfolded is a picture of a path; give a white, and a file with -o")
+    shot = white and carambola.trace(n, m, white, red, cushions=cushions)
+    if output is None:
+        print(shot or Scoring.from_arguments(n, m, cushions))
+        return
+    from carambola._plot.figures import save_board, save_shot
+
+    if shot:
         save_shot(shot, output, unfolded)
+    else:
+        save_board(n, m, cushions, output)
+
+
+def _cell(ball: str, x: int | None, y: int | None) -> tuple[int, int] | None:
+    if x is None:
+        return None
+    if y is None:
+        raise InputError(f"the {ball} has its x, the row, but not its y, the column")
+    return x, y

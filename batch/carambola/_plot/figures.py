@@ -7,16 +7,24 @@ from matplotlib.figure import Figure
 
 from carambola._base.atomic import replacing
 from carambola._base.errors import InputError
-from carambola._plot import maps, shots
+from carambola._plot import board, maps, shots
 from carambola._plot.traced import Traced
 from carambola._report.reader import Report
+from carambola._shots.scoring import MAX_DRAWN_CUSHIONS
 
 _FORMATS = ("png", "svg", "pdf")
 _DPI = 150
+_ONE_PICTURE = 6.4, 5.4  # Inches.
 
 
 def save_shot(trace: Traced, path: Path, unfolded: bool) -> None:
     _save(_shot_figure(trace, unfolded), path, _format(path))
+
+
+def save_board(n: int, m: int, cushions: int, path: Path) -> None:
+    figure = Figure(figsize=_ONE_PICTURE)
+    board.board(n, m, figure.add_subplot(), cushions=cushions)
+    _save(figure, path, _format(path))
 
 
 def save_report(report: Report, path: Path) -> None:
@@ -28,7 +36,7 @@ def save_report(report: Report, path: Path) -> None:
 
 
 def notebook_picture(trace: Traced) -> bytes | None:
-    if shots.cushions_drawn(trace) > shots.MAX_DRAWN_CUSHIONS:
+    if shots.cushions_drawn(trace) > MAX_DRAWN_CUSHIONS:
         return None
     picture = io.BytesIO()
     _shot_figure(trace, unfolded=False).savefig(picture, format="png", bbox_inches="tight")
@@ -36,7 +44,7 @@ def notebook_picture(trace: Traced) -> bytes | None:
 
 
 def _shot_figure(trace: Traced, unfolded: bool) -> Figure:
-    figure = Figure(figsize=(6.4, 5.4))
+    figure = Figure(figsize=_ONE_PICTURE)
     (shots.unfolded if unfolded else shots.shot)(trace, figure.add_subplot())
     return figure
 

@@ -13,12 +13,14 @@ from carambola._base.rules import (
     whole_number,
 )
 from carambola._base.text import format_points, headline
+from carambola._shots.scoring import cell_at
 from carambola.judge import Cell
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.shots import decide
-from carambola_kernels.unfolding import fold, leg_start, mirror
+from carambola_kernels.unfolding import leg_start, mirror
 
 MAX_TRACED_CUSHIONS = 10**5
+_NEVER_MET = (0, 1)  # Like a bishop, the white keeps to cells of one colour.
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Trace:
     n: int
     m: int
     white: Cell
-    red: Cell
+    red: Cell | None
     cushions_wanted: int
     outcome: str
     cushions: int
@@ -45,8 +47,7 @@ class Trace:
 
     def cell_at(self, step: int) -> Cell:
         """Where the white is after this many steps, if nothing stops it."""
-        x, y = fold(step, self.n - 1), fold(step, self.m - 1)
-        return mirror(x, self.white[0]), mirror(y, self.white[1])
+        return cell_at(self.n, self.m, self.white, step)
 
     def __str__(self) -> str:
         check_text_board(self.n, self.m)
@@ -60,17 +61,19 @@ class Trace:
         return notebook_picture(self)
 
 
-def trace(n: int, m: int, white: Cell, red: Cell, *, cushions: int = 3) -> Trace:
+def trace(n: int, m: int, white: Cell, red: Cell | None = None, *, cushions: int = 3) -> Trace:
     """Play one shot on an `n` by `m` board. `white` and `red` are each `(x, y)`."""
     cushions = checked_cushions(cushions)
-    values = (n, m, *checked_pair("white", white), *checked_pair("red", red))
+    placed = (1, 1) if red is None else checked_pair("red", red)  # Every board holds (1, 1).
+    values = (n, m, *checked_pair("white", white), *placed)
     n, m, white_x, white_y, red_x, red_y = map(whole_number, SHOT_COLUMNS, values)
     check_shot(n, m, white_x, white_y, red_x, red_y)
-    x, y = mirror(red_x, white_x), mirror(red_y, white_y)
+    red = None if red is None else (red_x, red_y)
+    x, y = (mirror(red_x, white_x), mirror(red_y, white_y)) if red else _NEVER_MET
     code, met, steps = decide(n - 1, m - 1, x, y, cushions)
     if met > MAX_TRACED_CUSHIONS:
         raise InputError(
             f"this shot meets {met:,} cushions, and a trace lists at most "
             f"{MAX_TRACED_CUSHIONS:,}; use `simulate` for its outcome"
         )
-    return Trace(n, m, (white_x, white_y), (red_x, red_y), cushions, OUTCOMES[code], met, steps)
+    return Trace(n, m, (white_x, white_y), red, cushions, OUTCOMES[code], met, steps)

@@ -1,0 +1,51 @@
+"""One board, with the reds that score from each corner."""
+
+from matplotlib.axes import Axes
+
+from carambola._plot.axes import MOST_CELLS_DRAWN, given_or_new
+from carambola._plot.felt import BALL, draw_board, finish, mark
+from carambola._shots.scoring import Scoring
+
+_COLOURS = ("#0072b2", "#d55e00", "#cc79a7", "#e69f00")  # Okabe and Ito's, for the colour-blind.
+_SHAPES = "osD^"
+_NUDGE = 0.2
+
+
+def board(n: int, m: int, ax: Axes | None = None, *, cushions: int = 3) -> Axes:
+    """Draw every red that scores on one board, in the colour of the white's corner.
+
+    On a small board each red sits a little towards its corner, so a cell can show several. On a
+    large one each run of reds is a line.
+
+    Parameters
+    ----------
+    n, m : int
+        The rows and columns, from 3 to 10^9.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+    cushions : int
+        Cushions wanted before the red, from 0 to 200.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> carambola.plot.board(7, 10).get_title()
+    '7 by 10: 16 carambolas after 3 cushions'
+    """
+    scoring = Scoring.from_arguments(n, m, cushions)
+    n, m, ax = scoring.n, scoring.m, given_or_new(ax)
+    draw_board(ax, n, m)
+    for white, colour, shape in zip(scoring.whites, _COLOURS, _SHAPES, strict=True):
+        corner = " ".join(["bottom" if white[0] else "top", "right" if white[1] else "left"])
+        mark(ax, [white], color=colour, label=f"from {corner}", **{**BALL, "marker": shape})
+        if max(n, m) <= MOST_CELLS_DRAWN:
+            down, right = (_NUDGE if far else -_NUDGE for far in white)
+            reds = ((x + down, y + right) for x, y in scoring.reds(white))
+            mark(ax, reds, color=colour, ls="", marker=shape, ms=min(100 / max(n, m) + 1, 7))
+        else:
+            for ends in scoring.ends(white):
+                mark(ax, ends, color=colour, marker=shape, ms=3, alpha=0.8)
+    return finish(ax, scoring.headline, (0, n - 1), (0, m - 1))
