@@ -11,6 +11,7 @@ import pytest
 
 import carambola
 from carambola._report import advice, size, sweep, worker
+from carambola._report.folder import sole_writer
 from tests.report.folders import PART, digests, edit_manifest, identities
 
 
@@ -198,19 +199,19 @@ def test_another_programs_manifest_is_not_called_damaged(cli, tmp_path):
     assert (result.code, "is not a report" in result.err) == (2, True)
 
 
-@pytest.mark.filterwarnings("ignore:flock")
 @pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK])
 def test_a_file_system_without_flock_is_named(cli, folder, monkeypatch, number):
     def refuse(*_):
         raise OSError(number, os.strerror(number))
 
-    (folder / ".carambola.lock").write_text("")
     monkeypatch.setattr(fcntl, "flock", refuse)
+    with sole_writer(folder):
+        assert cli("sweep", 20, "-o", folder).code == 1
+    (folder / ".carambola.soft-lock").write_text("")  # As a killed sweep may leave it.
     result = cli("sweep", 20, "-o", folder)
     assert (result.code, "flock" in result.err) == (1, True)
-    if number == errno.ENOSYS:
-        Path(result.err.split("remove ")[1].strip()).unlink()
-        assert cli("sweep", 20, "-o", folder).code == 0
+    Path(result.err.split("remove ")[1].strip()).unlink()
+    assert cli("sweep", 20, "-o", folder).code == 0
 
 
 @pytest.mark.parametrize("stage", ["make_plan", "write_part"])

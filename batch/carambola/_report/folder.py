@@ -5,11 +5,11 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
+from filelock import FileLock, SoftFileLock, Timeout
 
 from carambola._base.errors import InputError, ReportError
 from carambola._boards.tables import TABLES
@@ -19,6 +19,7 @@ FORMAT = "carambola-report"
 MANIFEST = "manifest.json"
 
 _LOCK = ".carambola.lock"
+_SOFT_LOCK = ".carambola.soft-lock"  # Held for as long as it exists.
 _STAGING = ".carambola-staging-"
 _PART = re.compile(r"part-\d{6,}\.parquet")
 
@@ -49,7 +50,7 @@ def was_report(folder: Path) -> bool:
     """Whether a sweep has written here. A copy or a wreck may keep only one of its signs."""
     manifest = folder / MANIFEST
     return (
-        (folder / _LOCK).exists()
+        any((folder / lock).exists() for lock in (_LOCK, _SOFT_LOCK))
         or any(folder.glob(f"{_STAGING}*"))
         or (manifest.is_file() and f'"{FORMAT}"'.encode() in manifest.read_bytes())
         or any(map(written_by_us, stored_parts(folder)))
@@ -94,27 +95,21 @@ def sole_writer(folder: Path) -> Iterator[Path]:
 
 
 def _locked(folder: Path) -> AbstractContextManager[object]:
-    lock = folder / _LOCK
     try:
-        with suppress(Timeout):  # Without flock, this lock is held for as long as its file exists.
-            return FileLock(lock).acquire(timeout=0)
-        return FileLock(lock, fallback_to_soft=False).acquire(timeout=0)
+        # Before 4.1, filelock's own fallback takes a lock that is still held.
+        return FileLock(folder / _LOCK, fallback_to_soft=False).acquire(timeout=0)
     except Timeout:
-        fault = f"another sweep is writing to {folder}; wait for it to end"
+        raise ReportError(f"another sweep is writing to {folder}; wait for it to end") from None
     except OSError as error:
-        if error.errno == errno.ENOSYS:
-            fault = (
-                f"the file system of {folder} has no flock, so a lock may outlive its sweep; "
-                f"if none is running, remove {lock}"
-            )
-        elif error.errno in (errno.ENOLCK, errno.EOPNOTSUPP):
-            fault = (
-                f"the file system of {folder} refuses flock ({error.strerror}), which keeps a "
-                "second sweep out; choose a folder on another"
-            )
-        else:
+        if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
             raise
-    raise ReportError(fault)
+    try:
+        return SoftFileLock(folder / _SOFT_LOCK).acquire(timeout=0)
+    except Timeout:
+        raise ReportError(
+            f"the file system of {folder} has no flock, so a lock may outlive its sweep; "
+            f"if none is running, remove {folder / _SOFT_LOCK}"
+        ) from None
 
 
 def _new_staging_name(folder: Path) -> Path:
