@@ -23,6 +23,7 @@ def test_the_bounds_checked_pass_really_checks():
 @pytest.mark.skipif(
     "+avx2" not in numba.core.codegen.get_host_cpu_features(), reason="reads AVX2 assembly"
 )
+@pytest.mark.skipif(numba.version_info.short < (0, 61), reason="leaves the per-shot loops scalar")
 @pytest.mark.parametrize(
     ("kernel", "instruction"),
     [
