@@ -1,6 +1,7 @@
-"""Every `pycon` and `console` example of a page runs, in order, in one scratch folder."""
+"""The examples of each page, docstring and `--help` run, in order, in a scratch folder."""
 
 import doctest
+import inspect
 import os
 import re
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import typer
+from matplotlib import pyplot
 
 import carambola
 from carambola._cli import app
@@ -45,20 +47,66 @@ def examples(text):
                 yield doctest.Example(f"shell({command!r})", output)
 
 
-@every_page
-def test_examples(page, tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    Path("docs").mkdir()
-    if page.name == "README.md":
-        carambola.sweep("reports/size-200", 200)  # As `make sweep` does.
-    found = list(examples(page.read_text(encoding="utf-8")))
-    test = doctest.DocTest(found, {"shell": shell}, page.name, str(page), None, None)
+    yield
+    pyplot.close("all")
+
+
+def failures(found, name, **names):
     runner = doctest.DocTestRunner(
         verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     )
     with pd.option_context("display.width", 100, "display.max_columns", 20):
-        assert runner.run(test).failed == 0
+        return runner.run(doctest.DocTest(found, names, name, name, None, None)).failed
+
+
+@pytest.mark.parametrize("name", ["carambola", *sorted(set(public_names()) - {"OUTCOMES"})])
+def test_a_docstring_names_every_parameter_and_its_examples_run(name):
+    public = public_names().get(name, carambola)
+    text = inspect.getdoc(public)
+    if inspect.isfunction(public):
+        section = text.partition("Parameters\n----------\n")[2].split("\n\n")[0]
+        named = ", ".join(re.findall(r"^\w[\w, ]*\w|^\w", section, re.M))
+        assert named == ", ".join(p for p in inspect.signature(public).parameters if p != "self")
+        assert "Returns\n-------\n" in text
+    found = doctest.DocTestParser().get_examples(text.split("Examples\n--------\n")[1])
+    assert found and failures(found, name, carambola=carambola) == 0
+
+
+def test_each_help_is_whole_and_its_examples_run(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    overview = cli("--help").out
+    assert not re.search(r"\w\.\.\.$", overview, re.M)
+    for name in ["", *typer.main.get_command(app).commands]:
+        text = cli(*name.split(), "--help").out
+        assert max(map(len, text.splitlines())) <= 80
+        assert re.search(rf"Examples?:\n.*carambola {name}", text)
+
+    Path("shots.csv").write_text("n,m,white_x,white_y,red_x,red_y\n7,10,0,0,4,2\n")
+    Path("balls.csv").write_text("width,height,x,y,vx,vy\n9,9,1,1,2,3\n")
+    Path("cases.inp").write_text("3 9 0 0 1 7")
+    Path("mine.out").write_text(cli("solve", "cases.inp").out)
+    Path("mine.py").write_text(
+        "import carambola\n"
+        "def play(*shot):\n"
+        "    names = 'n m white_x white_y red_x red_y'.split()\n"
+        "    return carambola.simulate(dict(zip(names, shot)))[['outcome']]\n"
+    )
+    for command in typer.main.get_command(app).commands.values():
+        for example in re.findall(r"^ +carambola ([^#>\n]*)", command.help, re.M):
+            assert cli(*example.split()).code == 0, example
+
+
+@every_page
+def test_examples(page):
+    Path("docs").mkdir()
+    if page.name == "README.md":
+        carambola.sweep("reports/size-200", 200)  # As `make sweep` does.
+    found = list(examples(page.read_text(encoding="utf-8")))
+    assert failures(found, page.name, shell=shell) == 0
 
 
 @every_page

@@ -1,4 +1,19 @@
-"""Exact batch analysis of diagonal billiards."""
+"""Exact batch analysis of diagonal billiards.
+
+A white ball leaves a corner of an `n` by `m` grid, and moves diagonally. It scores a *carambola* if
+it meets the red ball after exactly three cushions. `x` is the row and `y` the column, from 0.
+
+`trace` plays one shot and `simulate` millions. `summarize_boards`, `summarize_reds`,
+`find_carambolas` and `count_carambolas` answer for every board up to a size, and `sweep` stores
+such answers in a report. `plot` draws them, and `benchmark` checks and times your own kernel.
+
+Examples
+--------
+>>> carambola.trace(7, 10, white=(0, 0), red=(4, 2)).outcome
+'carambola'
+>>> carambola.count_carambolas(100)
+698816
+"""
 
 import lazy_loader as _lazy_loader
 

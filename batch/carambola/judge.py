@@ -15,10 +15,19 @@ Cell = tuple[int, int]
 
 
 class Tablero(list[list[str]]):
-    """A grid of characters, `t[x][y]`: `.` empty, `=` trail, `B` the white and `b` the red."""
+    """A grid of characters, `t[x][y]`: `.` empty, `=` trail, `B` the white and `b` the red.
+
+    Examples
+    --------
+    >>> t = carambola.judge.Tablero.empty(3, 5)
+    >>> t[1][3] = "b"
+    >>> str(t).split()
+    ['.....', '...b.', '.....']
+    """
 
     @classmethod
     def empty(cls, n: int, m: int) -> Self:
+        """A board of `n` rows and `m` columns, with no ball."""
         return cls([EMPTY] * m for _ in range(n))
 
     def __str__(self) -> str:
@@ -27,7 +36,22 @@ class Tablero(list[list[str]]):
 
 @dataclass
 class Bola:
-    """The white ball: its previous (`ant`), current (`act`) and next (`sig`) cell."""
+    """The white ball, as three cells.
+
+    Parameters
+    ----------
+    x_ant, y_ant : int
+        The previous cell.
+    x_act, y_act : int
+        The current one.
+    x_sig, y_sig : int
+        The next one.
+
+    Examples
+    --------
+    >>> carambola.judge.Bola(0, 0, 0, 0, 1, 1)
+    Bola(x_ant=0, y_ant=0, x_act=0, y_act=0, x_sig=1, y_sig=1)
+    """
 
     x_ant: int
     y_ant: int
@@ -38,10 +62,31 @@ class Bola:
 
 
 def mover_hasta_chocar(t: list[list[str]], b: Bola) -> Literal["red", "cushion", "corner"]:
-    """Move `b` until it meets the red, a cushion or a corner, and return which.
+    """Move the white until it meets the red, a cushion or a corner.
 
-    The cells that it leaves become `=`, and the one where it stops `B`. After a cushion its next
-    cell has bounced. In a corner its next cell is its current one, and it moves no more.
+    Parameters
+    ----------
+    t : Tablero
+        The cells that the white leaves become `=`, and the one where it stops `B`.
+    b : Bola
+        After a cushion its next cell has bounced. In a corner its next cell is its current one, and
+        it moves no more.
+
+    Returns
+    -------
+    str
+        What it met: `red`, `cushion` or `corner`.
+
+    Examples
+    --------
+    >>> from carambola.judge import Bola, Tablero, mover_hasta_chocar
+    >>> t, b = Tablero.empty(3, 5), Bola(0, 0, 0, 0, 1, 1)
+    >>> mover_hasta_chocar(t, b), b
+    ('cushion', Bola(x_ant=1, y_ant=1, x_act=2, y_act=2, x_sig=1, y_sig=3))
+    >>> print(t)
+    =....
+    .=...
+    ..B..
     """
     n, m = len(t), len(t[0])
     dx, dy = b.x_sig - b.x_act, b.y_sig - b.y_act

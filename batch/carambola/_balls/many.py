@@ -25,9 +25,30 @@ from carambola_kernels.balls import move
 def move_balls(
     balls: Tabular, dt: int | None = None, *, workers: int | None = None
 ) -> pd.DataFrame:
-    """Move each row of `width, height, x, y, vx, vy` for a time `dt`, a column or an argument.
+    """Move a table of free balls, each on its own rectangle, as `Ball.move` would.
 
-    Returns the table with `x, y, vx, vy` moved. The cost does not depend on `dt`.
+    The answer is exact for any int64 velocity and time, and its cost depends on neither.
+
+    Parameters
+    ----------
+    balls : DataFrame, Arrow or Polars table, or mapping of arrays
+        The columns `width, height, x, y, vx, vy`, and perhaps `dt`.
+    dt : int, optional
+        The time, unless it is a column. It may be negative.
+    workers : int, optional
+        Threads, by default one a core.
+
+    Returns
+    -------
+    DataFrame
+        The input, with `x, y, vx, vy` moved.
+
+    Examples
+    --------
+    >>> carambola.move_balls(dict(width=100, height=50, x=10, y=20, vx=25, vy=5, dt=[6, -3]))
+       width  height   x   y  vx  vy  dt
+    0    100      50  40  50 -25   5   6
+    1    100      50  65   5 -25   5  -3
     """
     dt, workers = None if dt is None else bounded("dt", dt), worker_count(workers)
     frame = as_frame(balls, BALL_COLUMNS)

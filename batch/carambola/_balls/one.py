@@ -17,7 +17,18 @@ class Shape(Protocol):
 
 @dataclass
 class Table:
-    """A frictionless rectangle from (0, 0) to (`width`, `height`), walls included."""
+    """A frictionless rectangle for a `Ball`, from (0, 0) to (`width`, `height`), walls included.
+
+    Parameters
+    ----------
+    width, height : int
+        From 1 to 10^9.
+
+    Examples
+    --------
+    >>> carambola.Table(100, 50).contains_point(100, 0)
+    True
+    """
 
     width: int
     height: int
@@ -27,6 +38,7 @@ class Table:
         self.height = checked_table_side("height", self.height)
 
     def contains_point(self, x: int, y: int) -> bool:
+        """Whether the point is inside, or on a wall."""
         return 0 <= x <= self.width and 0 <= y <= self.height
 
     def reflect(self, ball: "Ball") -> None:
@@ -46,7 +58,26 @@ def _bounce(position: int, velocity: int, side: int) -> tuple[int, int]:
 
 @dataclass
 class Ball:
-    """A point with an integer position and velocity, on a table of any shape."""
+    """A free ball: a point with an integer position and velocity, which may be of any size.
+
+    A ball exactly on a wall has not bounced yet, and corners reflect.
+
+    Parameters
+    ----------
+    x, y : int
+        Its position, on the table.
+    vx, vy : int
+        Its velocity.
+    table : Table
+        Or any object with `contains_point(x, y)` and `reflect(ball)`.
+
+    Examples
+    --------
+    >>> ball = carambola.Ball(10, 20, 25, 5, carambola.Table(100, 50))
+    >>> ball.move(10**18 + 7)
+    >>> ball.x, ball.y, ball.vx, ball.vy
+    (15, 45, -25, -5)
+    """
 
     x: int
     y: int
@@ -60,6 +91,7 @@ class Ball:
         self.set_speed(self.vx, self.vy)
 
     def set_location(self, x: int, y: int) -> None:
+        """Put the ball on another point of its table."""
         x, y = whole_number("x", x), whole_number("y", y)
         # Off the table the ball is mid-move, and `reflect` may bring it back in stages.
         if self.table.contains_point(self.x, self.y):
@@ -67,6 +99,7 @@ class Ball:
         self.x, self.y = x, y
 
     def set_speed(self, vx: int, vy: int) -> None:
+        """Give the ball another velocity."""
         self.vx, self.vy = whole_number("vx", vx), whole_number("vy", vy)
 
     def move(self, dt: int) -> None:

@@ -14,7 +14,29 @@ from carambola_kernels.unfolding import fresh_before, scoring_leg
 def count_carambolas(
     max_size: int, *, cushions: int = 3, workers: int | None = None, progress: bool = False
 ) -> int:
-    """The carambolas on all boards with sides up to `max_size`, from all four corners."""
+    """Count the carambolas on all boards up to a size, from all four corners, by formula.
+
+    Parameters
+    ----------
+    max_size : int
+        The longest side. It has no limit.
+    cushions : int
+        Cushions wanted before the red, from 0 to 100.
+    workers, progress
+        Accepted, and not needed.
+
+    Returns
+    -------
+    int
+        The exact total.
+
+    Examples
+    --------
+    >>> carambola.count_carambolas(100)
+    698816
+    >>> carambola.count_carambolas(10**6, cushions=4)
+    844435066699555520
+    """
     longest = max(checked_size("max_size", max_size) - 1, 0)
     worker_count(workers)
     total = 0

@@ -33,9 +33,38 @@ def find_carambolas(
     workers: int | None = None,
     red: Cell | None = None,
 ) -> pd.DataFrame:
-    """Every scoring shot, from all four corners, in order of board, white and `steps`.
+    """List every scoring shot, from all four corners.
 
-    `n` and `m` are each an int or a range. An axis left out runs from 3 to `max_size`.
+    Parameters
+    ----------
+    max_size : int, optional
+        The longest side, up to 10^6. An axis left out runs from 3 to this.
+    n, m : int or range, optional
+        The boards' rows and columns.
+    cushions : int
+        Cushions wanted before the red, from 0 to 100.
+    workers : int, optional
+        Threads, by default one a core.
+    red : (int, int), optional
+        Only the shots with this red, `(x, y)`. A board too small for it adds nothing.
+
+    Returns
+    -------
+    DataFrame
+        The `carambolas` table: each shot and its `steps`, in order of board, white and `steps`.
+
+    Raises
+    ------
+    InputError
+        At once, if the rows cannot fit in memory.
+
+    Examples
+    --------
+    >>> len(carambola.find_carambolas(20))
+    3472
+    >>> carambola.find_carambolas(n=7, m=range(9, 12), red=(4, 2))
+       n   m  white_x  white_y  red_x  red_y  steps
+    0  7  10        0        0      4      2     16
     """
     grid, workers = Grid.from_arguments(max_size, n, m, cushions), worker_count(workers)
     if red is None:
@@ -55,7 +84,34 @@ def find_runs(
     cushions: int = 3,
     workers: int | None = None,
 ) -> pd.DataFrame:
-    """Each board's straight runs of scoring reds, for the white on (0, 0)."""
+    """List each board's straight runs of scoring reds, for the white on (0, 0).
+
+    The other corners are mirror images, so the runs hold every carambola in far fewer rows.
+
+    Parameters
+    ----------
+    max_size : int, optional
+        The longest side, up to 10^6. An axis left out runs from 3 to this.
+    n, m : int or range, optional
+        The boards' rows and columns.
+    cushions : int
+        Cushions wanted before the red, from 0 to 100.
+    workers : int, optional
+        Threads, by default one a core.
+
+    Returns
+    -------
+    DataFrame
+        The `runs` table. For `0 <= i < length`, the red `(red_x + i * dx, red_y + i * dy)` scores
+        at step `steps + i`.
+
+    Examples
+    --------
+    >>> carambola.find_runs(n=7, m=10)
+       n   m  red_x  red_y  dx  dy  steps  length
+    0  7  10      1      5   1  -1     13       2
+    1  7  10      4      2   1  -1     16       2
+    """
     return _listed(Grid.from_arguments(max_size, n, m, cushions), RUNS, worker_count(workers))
 
 
@@ -68,7 +124,38 @@ def summarize_boards(
     workers: int | None = None,
     boards: "Tabular | None" = None,
 ) -> pd.DataFrame:
-    """Each board's count of every outcome, over its four corners. Arguments as for `sweep`."""
+    """Count each board's shots by outcome, over its four corners.
+
+    Parameters
+    ----------
+    max_size : int, optional
+        The longest side, up to 10^6. An axis left out runs from 3 to this.
+    n, m : int or range, optional
+        The boards' rows and columns.
+    cushions : int
+        Cushions wanted before the red, from 0 to 100.
+    workers : int, optional
+        Threads, by default one a core.
+    boards : DataFrame or mapping of arrays, optional
+        Your own boards, as columns `n` and `m`, in place of the sizes. Their order, index and other
+        columns are kept.
+
+    Returns
+    -------
+    DataFrame
+        The `boards` table: `n, m`, the number of `shots`, a count for each of `OUTCOMES`, and the
+        `cushions_to_corner` and `steps_to_corner` of the path with no red.
+
+    Examples
+    --------
+    >>> carambola.summarize_boards(n=7, m=range(9, 12)).iloc[:, :7]
+       n   m  shots  carambola  early_hit  corner  cushion_limit
+    0  7   9    140          8         36       0             96
+    1  7  10    160         16         36     108              0
+    2  7  11    180         16         36       0            128
+    >>> carambola.summarize_boards(boards={"n": [10, 20], "m": [12, 22]}).carambola.tolist()
+    [8, 8]
+    """
     if boards is not None:
         if any(argument is not None for argument in (max_size, n, m)):
             raise InputError("give either `boards` or the sizes max_size, n and m, not both")

@@ -31,7 +31,37 @@ def summarize_reds(
     cushions: int = 3,
     workers: int | None = None,
 ) -> pd.DataFrame:
-    """How many scoring shots have each red, over all boards and four corners."""
+    """Count the scoring shots that have each red, over all boards and four corners.
+
+    Parameters
+    ----------
+    max_size : int, optional
+        The longest side, up to 10^6. An axis left out runs from 3 to this.
+    n, m : int or range, optional
+        The boards' rows and columns.
+    cushions : int
+        Cushions wanted before the red, from 0 to 100.
+    workers : int, optional
+        Threads, by default one a core.
+
+    Returns
+    -------
+    DataFrame
+        `red_x, red_y, carambola`, in order, with a row for every interior cell of the largest `n`
+        by the largest `m`. `plot.red_map` draws it.
+
+    Raises
+    ------
+    InputError
+        At once, if the rows cannot fit in memory.
+
+    Examples
+    --------
+    >>> carambola.summarize_reds(100).nlargest(2, "carambola")
+         red_x  red_y  carambola
+    6        1      7        654
+    588      7      1        654
+    """
     grid, workers = Grid.from_arguments(max_size, n, m, cushions), worker_count(workers)
     height, width = (grid.n[-1] - 2, grid.m[-1] - 2) if grid.boards else (0, 0)
     require_memory(height * width, 3 * 8, "narrow n or m, or ask `find_carambolas` for one red")

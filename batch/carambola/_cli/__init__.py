@@ -42,7 +42,16 @@ def _main(
         bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Exact batch analysis of diagonal billiards."""
+    """Exact batch analysis of diagonal billiards.
+
+    A white ball leaves a corner of a grid and moves diagonally. It scores a carambola if it meets
+    the red ball after exactly three cushions.
+
+    \b
+    Examples:
+      carambola show 7 10 0 0 4 2
+      carambola sweep 200 -o size-200
+    """
 
 
 def main() -> None:

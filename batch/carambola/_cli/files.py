@@ -23,7 +23,16 @@ def simulate(
     encoding: Encoding = "utf-8",
     workers: Workers = None,
 ) -> None:
-    """Play a table of shots: n, m, white_x, white_y, red_x, red_y."""
+    """Play a table of shots.
+
+    It needs the columns n, m, white_x, white_y, red_x and red_y, and gains outcome, cushions,
+    steps, end_x and end_y. A board has n rows and m columns; x is the row and y the column, both
+    from 0. The white is on a corner, and the red on an interior cell. Other columns pass through.
+
+    \b
+    Example:
+      carambola simulate shots.csv -o played.parquet
+    """
     from carambola._files.pipeline import run, simulate_job
 
     run(simulate_job(cushions), source, output, encoding, workers)
@@ -38,7 +47,15 @@ def move(
     encoding: Encoding = "utf-8",
     workers: Workers = None,
 ) -> None:
-    """Move a table of free balls: width, height, x, y, vx, vy."""
+    """Move a table of free balls.
+
+    It needs the integer columns width, height, x, y, vx and vy. Each ball bounces in its own
+    rectangle, from (0, 0) to (width, height). Other columns pass through.
+
+    \b
+    Example:
+      carambola move balls.csv --dt 10
+    """
     from carambola._files.pipeline import move_job, run
 
     run(move_job(dt), source, output, encoding, workers)

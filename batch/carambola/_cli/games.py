@@ -28,7 +28,17 @@ def solve(
         Path | None, Option(metavar="OUTPUT", help="Hold your program's output to ours.")
     ] = None,
 ) -> None:
-    """Answer exercise P65201 in its own text format."""
+    """Answer exercise P65201 of Jutge.org in its text format.
+
+    A case is n, m, the white's x and y, and the red's; x is the row, from 0. The output's format is
+    inferred from public solutions, as the judge's own samples could not be found. With --compare,
+    the first case that differs is named, and the exit code is 1.
+
+    \b
+    Examples:
+      echo 3 9 0 0 1 7 | carambola solve
+      carambola solve cases.inp --compare mine.out
+    """
     from carambola._shots.compare import compare_with
     from carambola._shots.solve import answers
 
@@ -51,7 +61,14 @@ def cases(
     max_size: MaxSize = 20,
     seed: Annotated[int, Option(metavar="S", help="Another seed gives other cases.")] = 0,
 ) -> None:
-    """Print hard test cases for the exercise."""
+    """Print hard test cases for exercise P65201.
+
+    Run your program on them, and give its output to "solve --compare".
+
+    \b
+    Example:
+      carambola cases 1000 > cases.inp
+    """
     from carambola._shots.sample import sampled_chunks
     from carambola._shots.solve import format_case
 
@@ -66,7 +83,16 @@ def count(
     cushions: Cushions = 3,
     workers: Annotated[int | None, Option(hidden=True)] = None,
 ) -> None:
-    """Print the exact number of carambolas up to a size."""
+    """Print the exact number of carambolas up to a size.
+
+    It counts all boards and four corners, by formula, so any size will do. A range prints a line of
+    size and total for each.
+
+    \b
+    Examples:
+      carambola count 1e12
+      carambola count 3:100 --cushions 4
+    """
     for each in sides(size):
         total = carambola.count_carambolas(each, cushions=cushions, workers=workers)
         # An int refuses to print more than 4,300 digits.
@@ -93,9 +119,9 @@ def show(
 
     \b
     Examples:
-      carambola show 7 10                      every red that scores
-      carambola show 7 10 0 0                  the path from (0,0)
-      carambola show 7 10 0 0 4 2 -o shot.png  with a red on (4,2), as a picture
+      carambola show 7 10                       # every red that scores
+      carambola show 7 10 0 0                   # the path from (0,0)
+      carambola show 7 10 0 0 4 2 -o shot.png   # with a red on (4,2)
     """
     from carambola._shots.scoring import Scoring
 

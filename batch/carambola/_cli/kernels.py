@@ -12,7 +12,7 @@ from carambola._cli.options import Cushions, MaxSize, Workers, whole
 
 def bench(
     kernels: Annotated[
-        list[str] | None, Argument(metavar="[FILE:FUNCTION]...", help="Your own kernels.")
+        list[str] | None, Argument(metavar="FILE:FUNCTION", help="Your own kernels.")
     ] = None,
     shots: Annotated[
         int, Option(parser=whole, metavar="N", help="Random shots to time.")

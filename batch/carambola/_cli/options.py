@@ -34,8 +34,10 @@ Cushions = Annotated[int, Option(parser=whole, metavar="K", help="Cushions wante
 MaxSize = Annotated[int, Option(parser=whole, metavar="N", help="The longest side.")]
 Workers = Annotated[int | None, Option(metavar="W", help="Threads.  [default: one a core]")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The input's text encoding.")]
-Sides = Annotated[
-    range | None, Option(parser=sides, metavar="A:B", help="Sides from A to B, both included.")
+Rows = Annotated[
+    range | None,
+    Option(parser=sides, metavar="A:B", help="Rows: A, A:B or A:B:STEP, ends included."),
 ]
+Columns = Annotated[range | None, Option(parser=sides, metavar="A:B", help="Columns, likewise.")]
 # A string, since a Path would turn the // of a URL into a folder's name.
 Folder = Annotated[str, Argument(metavar="DIR", help="A report.")]

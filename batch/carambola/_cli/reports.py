@@ -12,7 +12,7 @@ import carambola
 from carambola._base.errors import InputError
 from carambola._base.text import plural
 from carambola._cli.exits import fail, say
-from carambola._cli.options import Cushions, Folder, Sides, Workers, whole
+from carambola._cli.options import Columns, Cushions, Folder, Rows, Workers, whole
 
 
 def sweep(
@@ -25,8 +25,8 @@ def sweep(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="DIR", help="The report's folder.")
     ] = None,
-    n: Sides = None,
-    m: Sides = None,
+    n: Rows = None,
+    m: Columns = None,
     cushions: Cushions = 3,
     tables: Annotated[
         str, Option(metavar="NAMES", help="Any of boards, carambolas, runs and shots.")
@@ -38,7 +38,19 @@ def sweep(
     dry_run: Annotated[bool, Option("--dry-run", help="Show the size; write nothing.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing report.")] = False,
 ) -> None:
-    """Sweep every board up to a size into a report, or finish one."""
+    """Sweep every board up to a size into a report, or finish one.
+
+    A report is a folder of Parquet tables. "boards" has a row per board, "carambolas" per scoring
+    shot, "runs" per straight line of scoring reds, and "shots" per shot. Past size 1000 or so,
+    choose boards,runs: they give the same answers from far fewer rows. After any interruption, run
+    the same command again.
+
+    \b
+    Examples:
+      carambola sweep 200 -o size-200
+      carambola sweep 1e4 --tables boards,runs --dry-run
+      carambola sweep --n 7 --m 3:100 --cushions 5 -o seven-rows
+    """
     if not (output or dry_run):
         raise InputError("name the report's folder with -o DIR")
     from carambola._report import advice, size
@@ -84,7 +96,12 @@ def info(
     folder: Folder,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Describe a report, without reading its rows."""
+    """Describe a report, without reading its rows.
+
+    \b
+    Example:
+      carambola info size-200
+    """
     report = carambola.open_report(folder, partial=True)
     print(json.dumps(report.info(), indent=2) if as_json else report)
 
@@ -96,7 +113,14 @@ def verify(
     ] = False,
     workers: Workers = None,
 ) -> None:
-    """Check a report's parts, and replay every carambola."""
+    """Check a report's parts, and replay its shots.
+
+    If it is damaged, the exit code is 1 and the message says how to mend it.
+
+    \b
+    Example:
+      carambola verify size-200 --exhaustive
+    """
     report = carambola.open_report(folder, partial=True)
     done = report.verify(exhaustive=exhaustive, workers=workers, progress=True)
     tested = f", {plural(done.reds_tested, 'shot')} tested red by red" if exhaustive else ""
@@ -110,7 +134,12 @@ def plot(
     folder: Folder,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help=".png, .svg or .pdf.")],
 ) -> None:
-    """Draw a report's boards: a map, and the count against the aspect ratio."""
+    """Draw a report's carambolas by board and by aspect ratio.
+
+    \b
+    Example:
+      carambola plot size-200 -o map.png
+    """
     from carambola._plot.figures import save_report
 
     save_report(carambola.open_report(folder), output)

@@ -25,7 +25,30 @@ Columns = Iterable[str] | None
 
 
 def open_report(path: str | os.PathLike[str], *, partial: bool = False) -> "Report":
-    """Open a complete report, or with `partial` the finished parts of any report."""
+    """Open a report, without reading its rows.
+
+    Parameters
+    ----------
+    path : str or Path
+        The report's folder.
+    partial : bool
+        Accept an unfinished report, and read only its finished parts.
+
+    Returns
+    -------
+    Report
+
+    Raises
+    ------
+    ReportError
+        If it is incomplete or its manifest is damaged.
+
+    Examples
+    --------
+    >>> _ = carambola.sweep("size-20", 20)
+    >>> carambola.open_report("size-20").boards().shape
+    (324, 9)
+    """
     folder = local_folder(path)
     manifest = read_manifest(folder)
     if not partial and (gap := describe.gap(folder, manifest)):
@@ -39,7 +62,19 @@ def open_report(path: str | os.PathLike[str], *, partial: bool = False) -> "Repo
 class Report:
     """A sweep's tables on disk, as `open_report` and `sweep` return them.
 
-    In every read, `n` and `m` are each an int or a range, and keep the boards with those sides.
+    A read touches only the row groups that it needs. One that cannot fit in memory is refused at
+    once; `batches` goes through a table of any size.
+
+    Attributes
+    ----------
+    path : Path
+        The report's folder.
+
+    Examples
+    --------
+    >>> carambola.sweep("size-20", 20)
+    report            size-20 (complete)
+    ...
     """
 
     def __init__(self, folder: Path, manifest: Manifest, partial: bool) -> None:
@@ -53,21 +88,98 @@ class Report:
         return current_manifest(self.path, self._parameters)
 
     def boards(self, *, n: Sides = None, m: Sides = None, columns: Columns = None) -> pd.DataFrame:
-        """One row per board, with its count of each outcome."""
+        """Read one row per board, with its count of each outcome.
+
+        Parameters
+        ----------
+        n, m : int or range, optional
+            Only the boards with these sides.
+        columns : names, optional
+            Only these columns.
+
+        Returns
+        -------
+        DataFrame
+            As from `summarize_boards`.
+
+        Examples
+        --------
+        >>> carambola.sweep("size-20", 20).boards(n=7, m=10, columns=["shots", "carambola"])
+           shots  carambola
+        0    160         16
+        """
         return self._select("boards", n, m, columns).frame()
 
     def carambolas(
         self, *, n: Sides = None, m: Sides = None, columns: Columns = None, red: Cell | None = None
     ) -> pd.DataFrame:
-        """One row per scoring shot."""
+        """Read one row per scoring shot, or expand them from the stored runs.
+
+        Parameters
+        ----------
+        n, m : int or range, optional
+            Only the boards with these sides.
+        columns : names, optional
+            Only these columns.
+        red : (int, int), optional
+            Only the shots with this red, `(x, y)`. A board too small for it adds nothing.
+
+        Returns
+        -------
+        DataFrame
+            As from `find_carambolas`.
+
+        Examples
+        --------
+        >>> carambola.sweep("size-20", 20).carambolas(n=7, m=10, red=(4, 2))
+           n   m  white_x  white_y  red_x  red_y  steps
+        0  7  10        0        0      4      2     16
+        """
         return self._select("carambolas", n, m, columns, red).frame()
 
     def runs(self, *, n: Sides = None, m: Sides = None, columns: Columns = None) -> pd.DataFrame:
-        """One row per run of scoring reds, if the sweep asked for this table."""
+        """Read one row per run of scoring reds, if the sweep asked for this table.
+
+        Parameters
+        ----------
+        n, m : int or range, optional
+            Only the boards with these sides.
+        columns : names, optional
+            Only these columns.
+
+        Returns
+        -------
+        DataFrame
+            As from `find_runs`.
+
+        Examples
+        --------
+        >>> carambola.sweep("runs-20", 20, tables=["runs"]).runs(n=7, m=10).length.tolist()
+        [2, 2]
+        """
         return self._select("runs", n, m, columns).frame()
 
     def shots(self, *, n: Sides = None, m: Sides = None, columns: Columns = None) -> pd.DataFrame:
-        """One row per shot, if the sweep asked for this table."""
+        """Read one row per shot, scoring or not, if the sweep asked for this table.
+
+        Parameters
+        ----------
+        n, m : int or range, optional
+            Only the boards with these sides.
+        columns : names, optional
+            Only these columns.
+
+        Returns
+        -------
+        DataFrame
+            As from `simulate`.
+
+        Examples
+        --------
+        >>> shots = carambola.sweep("shots-10", 10, tables=["shots"]).shots(n=7, m=10)
+        >>> shots.outcome.value_counts(sort=False).to_dict()
+        {'carambola': 16, 'early_hit': 36, 'corner': 108, 'cushion_limit': 0}
+        """
         return self._select("shots", n, m, columns).frame()
 
     def batches(
@@ -79,19 +191,74 @@ class Report:
         columns: Columns = None,
         red: Cell | None = None,
     ) -> Iterator[pd.DataFrame]:
-        """A table of any size in order, about two million rows at a time. A board may span two."""
+        """Read a table of any size in order, about two million rows at a time.
+
+        Parameters
+        ----------
+        table : str
+            `boards`, `carambolas`, `runs` or `shots`.
+        n, m : int or range, optional
+            Only the boards with these sides.
+        columns : names, optional
+            Only these columns.
+        red : (int, int), optional
+            Only the shots with this red, `(x, y)`. A board too small for it adds nothing.
+
+        Returns
+        -------
+        iterator of DataFrame
+            A board may span two of them.
+
+        Examples
+        --------
+        >>> sum(map(len, carambola.sweep("size-20", 20).batches("carambolas")))
+        3472
+        """
         return self._select(table, n, m, columns, red).batches()
 
     def info(self) -> dict[str, Any]:
-        """Parameters, provenance, completeness, totals and size, without reading the rows."""
+        """Describe the report, without reading its rows.
+
+        Returns
+        -------
+        dict
+            Its parameters, provenance, completeness, totals and size.
+
+        Examples
+        --------
+        >>> carambola.sweep("size-20", 20).info()["totals"]["carambola"]
+        3472
+        """
         return describe.facts(self.path, self._manifest)
 
     def verify(
         self, *, exhaustive: bool = False, workers: int | None = None, progress: bool = False
     ) -> Verified:
-        """Check every part and replay every carambola, or raise `ReportError` naming the damage.
+        """Check every part against its checksums, and replay its shots on the per-shot kernel.
 
-        `exhaustive` also tests every red of every board, and compares the counts with `boards`.
+        Parameters
+        ----------
+        exhaustive : bool
+            Also test every red of every board, and compare the counts with `boards`. The cost grows
+            with the fourth power of the size.
+        workers : int, optional
+            Threads, by default one a core.
+        progress : bool
+            Show progress on standard error, or in the notebook.
+
+        Returns
+        -------
+        Verified
+
+        Raises
+        ------
+        ReportError
+            Naming the damage, and how to mend it.
+
+        Examples
+        --------
+        >>> carambola.sweep("size-20", 20).verify(exhaustive=True)
+        Verified(parts=2, rows=3796, replayed=3472, reds_tested=116964)
         """
         return verify(self.path, self._manifest, exhaustive, worker_count(workers), progress)
 

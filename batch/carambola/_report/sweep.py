@@ -61,12 +61,47 @@ def sweep(
     overwrite: bool = False,
     progress: bool = False,
 ) -> Report:
-    """Write a report on every board asked for, or what is missing from it, and open it.
+    """Write a report on every board asked for, or write what is missing from it.
 
-    `n` and `m` are each an int or a range. An axis left out runs from 3 to `max_size`.
-    Parts are written by `workers` threads, or by `executor`: a `concurrent.futures.Executor` or a
-    Dask `Client`, which gets at most two tasks for each of `workers` at a time. `overwrite`
-    replaces a report's own files and nothing else.
+    Parameters
+    ----------
+    path : str or Path
+        A new or empty folder, or a report with the same parameters.
+    max_size : int, optional
+        The longest side, up to 10^6. An axis left out runs from 3 to this.
+    n, m : int or range, optional
+        The boards' rows and columns.
+    cushions : int
+        Cushions wanted before the red, from 0 to 100.
+    tables : names
+        Any of `boards`, `carambolas`, `runs` and `shots`. For a large size choose
+        `("boards", "runs")`, which grow with its square and still give every carambola.
+    workers : int, optional
+        Threads, by default one a core. An `executor` gets at most two tasks at a time for each, and
+        the default is then 16.
+    executor : concurrent.futures.Executor or distributed.Client, optional
+        Writes the parts instead. Its workers must see `path`.
+    overwrite : bool
+        Replace a report's own files, and nothing else.
+    progress : bool
+        Show progress on standard error, or in the notebook.
+
+    Returns
+    -------
+    Report
+
+    Raises
+    ------
+    InputError
+        If the folder holds something else, or the disk is too small.
+    ReportError
+        If another sweep is writing there, or the workers fail.
+
+    Examples
+    --------
+    >>> report = carambola.sweep("size-100", 100, tables=["boards", "runs"])
+    >>> len(report.boards()), len(report.runs()), len(report.carambolas())
+    (9604, 13538, 698816)
     """
     parameters = Parameters.from_arguments(max_size, n, m, cushions, tables)
     threads = worker_count(workers)  # For planning and checking too, which stay here.

@@ -21,7 +21,22 @@ _MOST_FAULTS_SHOWN = 20
 
 
 class Verified(NamedTuple):
-    """What was checked. `replayed` and `reds_tested` are shots really decided one by one."""
+    """What `Report.verify` checked.
+
+    Attributes
+    ----------
+    parts, rows : int
+        Read, and compared with a fresh listing.
+    replayed : int
+        Stored shots, or ends of runs, that were played again one by one.
+    reds_tested : int
+        Shots decided one by one by `exhaustive`.
+
+    Examples
+    --------
+    >>> carambola.sweep("size-20", 20).verify().replayed
+    3472
+    """
 
     parts: int
     rows: int

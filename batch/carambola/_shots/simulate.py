@@ -23,11 +23,38 @@ _OUTCOME = pd.CategoricalDtype(list(OUTCOMES))
 
 
 def simulate(shots: Tabular, *, cushions: int = 3, workers: int | None = None) -> pd.DataFrame:
-    """Play each row of `n, m, white_x, white_y, red_x, red_y`.
+    """Play a table of shots.
 
-    `shots` is a DataFrame, an Arrow table or a mapping of arrays, in which scalars broadcast.
-    Returns its columns and index, followed by `outcome, cushions, steps, end_x, end_y`. Those
-    replace any input columns with the same names.
+    Parameters
+    ----------
+    shots : DataFrame, Arrow or Polars table, or mapping of arrays
+        The columns `n, m, white_x, white_y, red_x, red_y`, where `x` is the row and `y` the column,
+        from 0. In a mapping, scalars broadcast. Floats must be whole, and small enough to be exact.
+    cushions : int
+        Cushions wanted before the red, from 0 to 2 * 10^9.
+    workers : int, optional
+        Threads, by default one a core.
+
+    Returns
+    -------
+    DataFrame
+        The input's columns and index, then `outcome`, one of `OUTCOMES`; the `cushions` and `steps`
+        played; and where the white stopped, `end_x, end_y`. These replace any input columns with
+        the same names. The input is never changed.
+
+    Raises
+    ------
+    InputError
+        Naming the first illegal row, and the rule that it breaks.
+
+    Examples
+    --------
+    >>> shots = dict(n=7, m=10, white_x=0, white_y=0, red_x=[4, 4, 1], red_y=[2, 4, 2])
+    >>> carambola.simulate(shots)
+       n   m  white_x  white_y  red_x  red_y    outcome  cushions  steps  end_x  end_y
+    0  7  10        0        0      4      2  carambola         3     16      4      2
+    1  7  10        0        0      4      4  early_hit         0      4      4      4
+    2  7  10        0        0      1      2     corner         3     18      6      0
     """
     cushions, workers = checked_cushions(cushions), worker_count(workers)
     frame = as_frame(shots, SHOT_COLUMNS)

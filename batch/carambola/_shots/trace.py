@@ -25,7 +25,30 @@ _NEVER_MET = (0, 1)  # Like a bishop, the white keeps to cells of one colour.
 
 @dataclass(frozen=True)
 class Trace:
-    """How one shot went. It prints as a board, and draws itself in a notebook."""
+    """How one shot went, as `trace` returns it.
+
+    It draws itself in a notebook. It prints as a board, where `B` is the white where it stopped,
+    `=` its trail, and `b` a red that it missed.
+
+    Attributes
+    ----------
+    n, m, white, red, cushions_wanted
+        The shot, as it was given.
+    outcome : str
+        One of `OUTCOMES`.
+    cushions, steps : int
+        How many were played.
+    cushion_points : tuple of (int, int)
+        The cell of each cushion.
+    end : (int, int)
+        Where the white stopped.
+
+    Examples
+    --------
+    >>> shot = carambola.trace(7, 10, white=(0, 0), red=(4, 2))
+    >>> shot.outcome, shot.cushion_points, shot.end
+    ('carambola', ((6, 6), (3, 9), (0, 6)), (4, 2))
+    """
 
     n: int
     m: int
@@ -62,7 +85,33 @@ class Trace:
 
 
 def trace(n: int, m: int, white: Cell, red: Cell | None = None, *, cushions: int = 3) -> Trace:
-    """Play one shot on an `n` by `m` board. `white` and `red` are each `(x, y)`."""
+    """Play one shot, or follow the white's path with no red.
+
+    Parameters
+    ----------
+    n, m : int
+        The board's rows and columns, from 3 to 10^9.
+    white : (int, int)
+        A corner, as `(x, y)`: the row and the column, from 0.
+    red : (int, int), optional
+        An interior cell. With none, the path ends in `corner` or `cushion_limit`.
+    cushions : int
+        Cushions wanted before the red.
+
+    Returns
+    -------
+    Trace
+
+    Examples
+    --------
+    >>> print(carambola.trace(3, 9, white=(0, 0), red=(1, 7)))
+    carambola after 3 cushions, 7 steps: (2,2)(0,4)(2,6)
+    =...=....
+    .=.=.=.B.
+    ..=...=..
+    >>> carambola.trace(7, 10, white=(0, 0)).outcome
+    'corner'
+    """
     cushions = checked_cushions(cushions)
     placed = (1, 1) if red is None else checked_pair("red", red)  # Every board holds (1, 1).
     values = (n, m, *checked_pair("white", white), *placed)
