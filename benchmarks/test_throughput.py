@@ -69,6 +69,8 @@ def test_throughput(benchmark, job, size, implementation, threads, rounds, root,
         (given, threads),
         setup=lambda: os.chdir(emptied(root / "output")),
         rounds=rounds,
+        # A virtual machine may take idle memory back, and the first call would pay to regain it.
+        warmup_rounds=1,
     )
     work = job.work(result)
     assert work > 0
