@@ -39,10 +39,12 @@ def shell(command):
 
 
 def examples(text):
-    for kind, block in re.findall(r"^```(pycon|console)\n(.*?)^```$", text, re.M | re.S):
+    for kind, block in re.findall(r"^```(\w+)\n(.*?)^```$", text, re.M | re.S):
         if kind == "pycon":
             yield from doctest.DocTestParser().get_examples(block)
-        else:
+        elif file := re.match(r"# (\w+\.py)\n", block):
+            Path(file[1]).write_text(block)
+        elif kind == "console":
             for command, output in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
                 yield doctest.Example(f"shell({command!r})", output)
 
@@ -89,12 +91,7 @@ def test_each_help_is_whole_and_its_examples_run(cli, monkeypatch):
     Path("balls.csv").write_text("width,height,x,y,vx,vy\n9,9,1,1,2,3\n")
     Path("cases.inp").write_text("3 9 0 0 1 7")
     Path("mine.out").write_text(cli("solve", "cases.inp").out)
-    Path("mine.py").write_text(
-        "import carambola\n"
-        "def play(*shot):\n"
-        "    names = 'n m white_x white_y red_x red_y'.split()\n"
-        "    return carambola.simulate(dict(zip(names, shot)))[['outcome']]\n"
-    )
+    list(examples((ROOT / "docs/kernels.md").read_text(encoding="utf-8")))  # Writes mine.py.
     for command in typer.main.get_command(app).commands.values():
         for example in re.findall(r"^ +carambola ([^#>\n]*)", command.help, re.M):
             assert cli(*example.split()).code == 0, example
@@ -111,7 +108,7 @@ def test_examples(page):
 
 @every_page
 def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
+    targets = re.findall(r'(?:\]\(|src=")(?!https:)([^)#"]+)', page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
@@ -127,11 +124,11 @@ def test_the_reference_has_a_row_for_every_name_and_for_no_other():
     assert documented("Python") == set(public_names())
 
 
-def test_the_reference_has_a_row_for_every_command_and_option_and_for_no_other():
+def test_the_reference_has_a_row_for_every_command_and_each_option_has_help():
     commands = typer.main.get_command(app).commands
+    assert documented("Commands") == set(commands)
     parameters = (parameter for command in commands.values() for parameter in command.params)
-    options = {name for parameter in parameters for name in parameter.opts if name[0] == "-"}
-    assert documented("Commands") == {*commands, *options}
+    assert all(parameter.help or parameter.hidden for parameter in parameters)
 
 
 def test_the_architecture_names_every_folder():
