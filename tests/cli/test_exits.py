@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import carambola
 from tests import commands
 
 
@@ -56,3 +57,7 @@ def test_a_picture_needs_no_backend(tmp_path):
 def test_a_negative_number_is_an_argument(cli):
     assert "red_x = -1: the red must be" in cli("show", 7, 10, 0, 0, -1, 2).err
     assert "a side cannot be negative" in cli("count", -15).err
+
+
+def test_the_version_is_printed(cli):
+    assert cli("--version") == (0, f"{carambola.__version__}\n", "")

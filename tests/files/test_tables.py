@@ -1,5 +1,7 @@
 """Parquet input, both outputs, and `move`."""
 
+import os
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -150,3 +152,28 @@ def test_a_path_is_never_taken_for_a_uri(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     SHOTS.to_parquet(tmp_path / "at-21:30.parquet")
     assert cli("simulate", "at-21:30.parquet", "-o", "at-21:31.parquet").code == 0
+
+
+def test_an_output_that_is_no_regular_file_is_left_alone(simulate, tmp_path):
+    os.mkfifo(tmp_path / "pipe.csv")
+    assert "not a regular file" in simulate(CLEAN, "-o", tmp_path / "pipe.csv").err
+    assert (tmp_path / "pipe.csv").is_fifo()
+
+
+def test_a_wrong_encoding_is_named(simulate):
+    assert "--encoding utf-9 is not a known" in simulate(CLEAN, "--encoding", "utf-9").err
+    assert "as UTF-16 does" in simulate(CLEAN.encode("utf-16-le")).err
+
+
+@pytest.mark.parametrize(
+    ("tags", "message"),
+    [
+        (["text", 1], "1.parquet has other columns or types"),
+        ([0.5, 2**53 + 1], "1.parquet, a value does not fit the other files' type"),
+    ],
+)
+def test_files_whose_types_cannot_be_joined_exactly_are_refused(cli, tmp_path, tags, message):
+    for number, tag in enumerate(tags):
+        SHOTS.assign(tag=tag).to_parquet(tmp_path / f"{number}.parquet")
+    result = cli("simulate", tmp_path)
+    assert (result.code, message in result.err) == (2, True)

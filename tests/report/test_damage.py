@@ -2,6 +2,7 @@
 
 import shlex
 
+import pyarrow.parquet as pq
 import pytest
 
 import carambola
@@ -129,3 +130,31 @@ def test_a_damaged_index_of_row_groups_hides_no_rows(folder):
     (folder / PART).write_bytes(data.replace(b"[[[1", b"[[[9"))
     with pytest.raises(ReportError, match="index of row groups fails its checksum"):
         carambola.open_report(folder).carambolas()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda rows: rows[1:], "it has 1,000 rows, not 1,001"),
+        (lambda rows: rows.drop_columns("steps"), "it has the wrong columns"),
+    ],
+)
+def test_a_part_with_no_digest_on_record_is_still_held_to_its_shape(folder, change, message):
+    pq.write_table(change(pq.read_table(folder / PART)), folder / PART)
+    edit_manifest(folder, forget_digests)
+    with pytest.raises(ReportError, match=message):
+        carambola.open_report(folder, partial=True).carambolas()
+
+
+def test_a_long_list_of_faults_is_cut_short(cli, folder):
+    for number in range(25):
+        (folder / "boards" / f"stray-{number}").touch()
+    faults = cli("verify", folder).err
+    assert (faults.count("stray-"), "and 5 more" in faults) == (20, True)
+
+
+def test_a_report_that_is_moved_while_open_says_so(folder):
+    report = carambola.open_report(folder)
+    folder.rename(folder.with_name("elsewhere"))
+    with pytest.raises(ReportError, match="moved or removed"):
+        report.boards()

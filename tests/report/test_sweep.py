@@ -235,3 +235,9 @@ def test_the_line_that_opens_a_report_fits_in_memory(
     statement, expression = cli("sweep", 20, "-o", "at-21:30").err.splitlines()[-1].split("; ")
     exec(statement.strip(), scope := {})
     assert len(eval(expression, scope)) == rows
+
+
+def test_a_file_is_no_folder_for_a_report(cli, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    assert "is a file" in cli("sweep", 9, "--overwrite", "-o", tmp_path / "notes").err
+    assert (tmp_path / "notes").read_text() == "mine"

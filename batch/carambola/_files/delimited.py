@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from carambola._base.errors import InputError
+from carambola._base.text import plural
 from carambola._files.block import Block, LazyBlock
 from carambola._files.header import HEAD_LINES, INDEX_CELL, Header, find_header, is_blank
 
@@ -152,6 +153,5 @@ def _checked(line: int, cells: list[str], header: Header, known: Sequence[str]) 
             if not re.match(INDEX_CELL, cell):
                 raise InputError(f"line {line}: {cell!r} is in a column with no name; name it")
         return cells
-    raise InputError(
-        f"line {line}: the row has {len(cells)} cells for {len(names)} columns, {fault}"
-    )
+    found = plural(len(cells), "cell")
+    raise InputError(f"line {line}: the row has {found} for {len(names)} columns, {fault}")
