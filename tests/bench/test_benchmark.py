@@ -176,3 +176,10 @@ def test_the_command_explains_bad_arguments(cli, folder, arguments, message):
     result = cli("bench", *arguments)
     assert result.code == 2
     assert message in result.err
+
+
+def test_the_command_in_a_fault_shows_the_expected_ending_for_any_cushions(cli):
+    fault = ranked(right, cushions=1).fault["mine"]
+    assert "expected  outcome cushion_limit, cushions 2, steps 3," in fault
+    shown = cli(*fault.split("carambola ")[-1].split()).out
+    assert shown.startswith("cushion_limit after 2 cushions, 3 steps")

@@ -5,6 +5,8 @@ from pandas.testing import assert_frame_equal
 import carambola
 from carambola import InputError
 from carambola._base import memory
+from carambola._report import selection
+from tests.report.folders import edit_manifest, forget_digests
 
 
 def test_the_best_red_up_to_2000():
@@ -33,10 +35,18 @@ def test_a_report_gives_one_reds_shots(tmp_path, small_parts, tables):
 def test_one_red_is_looked_up_in_the_runs_and_needs_little_memory(tmp_path, monkeypatch):
     report = carambola.sweep(tmp_path, 100, tables=["carambolas", "runs"])
     (tmp_path / "carambolas" / "part-000000.parquet").unlink()
-    monkeypatch.setattr(memory, "available_memory", lambda: 10**5)
+    for module in (memory, selection):
+        monkeypatch.setattr(module, "available_memory", lambda: 10**5)
     assert len(report.carambolas(red=(1, 7))) == 654
     with pytest.raises(InputError, match="rows need"):
         carambola.find_carambolas(100, cushions=0, red=(1, 1))
+
+
+def test_an_unfinished_report_answers_for_a_red_from_the_rows_that_it_has(tmp_path):
+    carambola.sweep(tmp_path, 100, tables=["carambolas", "runs"])
+    (tmp_path / "runs" / "part-000000.parquet").unlink()
+    edit_manifest(tmp_path, forget_digests)
+    assert len(carambola.open_report(tmp_path, partial=True).carambolas(red=(1, 7))) == 654
 
 
 def test_only_tables_of_shots_take_a_red(tmp_path):

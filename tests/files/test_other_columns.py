@@ -260,3 +260,13 @@ def test_a_type_that_would_come_out_as_raw_bytes_is_refused(cli, tmp_path):
     shots = duckdb.from_df(pd.DataFrame([SHOT])).project("*, INTERVAL 3 DAY AS wait")
     shots.write_parquet(str(tmp_path / "in.parquet"))
     assert "column wait is an INTERVAL" in cli("simulate", tmp_path / "in.parquet").err
+
+
+@pytest.mark.parametrize(
+    "key", ["org.apache.spark.sql.parquet.row.metadata", "parquet.avro.schema"]
+)
+def test_another_readers_list_of_the_old_columns_is_dropped(cli, tmp_path, key):
+    shots = pa.Table.from_pylist([SHOT]).replace_schema_metadata({key: "{}", "source": "lab"})
+    pq.write_table(shots, tmp_path / "in.parquet")
+    cli("simulate", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
+    assert pq.read_schema(tmp_path / "out.parquet").metadata == {b"source": b"lab"}

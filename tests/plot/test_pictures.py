@@ -82,6 +82,11 @@ def test_unfolded_a_scoring_line_is_straight_and_ends_on_an_image_of_the_red(ax)
         assert tuple(line[-1]) in cells_labelled(ax, "images")
 
 
+def test_unfolded_a_long_board_is_cut_to_the_line_and_the_red(ax):
+    plot.unfolded(carambola.trace(4, 900, (0, 0), (1, 2)), ax)
+    assert 12 < ax.get_ylim()[0] < 13 and 12 < ax.get_xlim()[1] < 25
+
+
 def test_a_missed_red_is_not_marked_as_hit(ax):
     plot.unfolded(carambola.trace(7, 10, (0, 0), (1, 2)), ax)
     assert ax.get_legend_handles_labels()[1] == ["images of the red", "white", "red"]
