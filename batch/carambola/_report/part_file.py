@@ -18,7 +18,6 @@ from carambola._boards.tables import TableSpec
 GROUP_ROWS = 2**17
 """Small enough for a row group to stay in the processor's cache from kernel to compressor."""
 
-_PAGE_ROWS = 2**16
 _SPANS, _SPANS_CRC = b"carambola.spans", b"carambola.spans_crc32"
 
 
@@ -34,8 +33,9 @@ def writer_options(grid: Grid, table: TableSpec) -> dict[str, Any]:
         "compression": "zstd",
         "compression_level": -5,
         "data_page_version": "2.0",
-        "max_rows_per_page": _PAGE_ROWS,
-        "write_batch_size": _PAGE_ROWS,
+        "max_rows_per_page": GROUP_ROWS,
+        "write_batch_size": GROUP_ROWS,
+        "data_page_size": 32 * GROUP_ROWS,
         "write_statistics": list(table.statistics),
         "write_page_checksum": True,
     }
