@@ -24,6 +24,14 @@ def test_a_log_gets_a_line_ever_less_often_but_each_minute(capsys, monkeypatch):
     assert lines[75] == "Sweeping: 37%, 2,000 rows/s, 0:02:05 left\n"
 
 
+def test_a_slow_rate_is_not_rounded_to_nothing(capsys, monkeypatch):
+    monkeypatch.setattr(time, "monotonic", lambda: 0)
+    with progress.progress_bar(True, "Timing", 25, "turns") as advance:
+        monkeypatch.setattr(time, "monotonic", lambda: 8)
+        advance(1)
+    assert capsys.readouterr().err == "Timing: 4%, 0.12 turns/s, 0:03:12 left\n"
+
+
 def test_commands_log_only_beside_their_results(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(progress, "_LOG_WAITS", (0, 0))
     (tmp_path / "in.csv").write_text(SHOTS)

@@ -62,10 +62,11 @@ def progress_bar(enabled: bool, action: str, total: int | None, unit: str) -> It
 
 def _status(done: int, total: int | None, unit: str, seconds: float) -> str:
     rate = done / max(seconds, 1e-9)
+    speed = f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}"
     if not (total and done):
-        return f"{done:,} {unit}, {rate:,.0f} a second"
+        return f"{done:,} {unit}, {speed} a second"
     left = timedelta(seconds=round((total - done) / rate))
-    return f"{100 * done // total}%, {rate:,.0f} {unit}/s, {left} left"
+    return f"{100 * done // total}%, {speed} {unit}/s, {left} left"
 
 
 @contextmanager

@@ -90,9 +90,11 @@ def benchmark(
         checks = trials(shots, max_size, cushions, workers)
     entrants = [_Entrant(name, play, checks) for name, play in {**theirs, **ours}.items()]
     entrants = [entrant for entrant in entrants if entrant.checks[-1]]
-    with progress_bar(progress, "Timing", _ROUNDS * len(entrants), "turns") as advance:
+    with progress_bar(progress, "Checking", len(entrants), "kernels") as advance:
         for entrant in entrants:
             entrant.check()
+            advance(1)
+    with progress_bar(progress, "Timing", _ROUNDS * len(entrants), "turns") as advance:
         # They take turns, so that a drift in the machine's speed falls on all alike.
         for entrant in entrants * _ROUNDS:
             if not entrant.fault and sum(entrant.seconds) < _SECONDS_A_KERNEL:
