@@ -1,13 +1,14 @@
 """Progress and notices, on standard error."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
+
+from carambola._base.streams import say
 
 Advance = Callable[[int], None]
 _Show = Callable[[int, str], None]
@@ -19,8 +20,7 @@ _LOG_WAITS = 5, 60
 
 def notice(enabled: bool, message: str) -> None:
     if enabled:
-        with suppress(OSError):  # A full log is no reason to stop.
-            print(message, file=sys.stderr, flush=True)
+        say(message)
 
 
 @contextmanager
@@ -96,7 +96,7 @@ def _notebook(action: str, total: int | None) -> Iterator[_Show]:
 
 @contextmanager
 def _log(action: str, total: int | None) -> Iterator[_Show]:
-    yield _now_and_then(lambda done, status: notice(True, f"{action}: {status}"), *_LOG_WAITS)
+    yield _now_and_then(lambda done, status: say(f"{action}: {status}"), *_LOG_WAITS)
 
 
 def _now_and_then(show: _Show, wait: float, longest_wait: float) -> _Show:

@@ -1,9 +1,9 @@
-"""Open what the user named as input, where `-` is standard input."""
+"""The user's streams: input by name, where `-` is standard input, and messages."""
 
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -13,6 +13,11 @@ STANDARD_STREAM = Path("-")
 
 _CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 _NOT_TEXT = ".7z .arrow .feather .gzip .h5 .npy .npz .ods .orc .pkl .tar .xls .xlsm .xlsx .xz .zip"
+
+
+def say(message: object) -> None:
+    with suppress(OSError):  # A full log is no reason to stop.
+        print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -4,21 +4,17 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NoReturn
 
 import typer
 
 from carambola._base.errors import InputError, ReportError
+from carambola._base.streams import say
 
 
 class _Terminated(KeyboardInterrupt):
     """A signal other than Ctrl-C's, raised so that files are tidied in the same way."""
-
-
-def say(message: object) -> None:
-    with suppress(OSError):
-        print(message, file=sys.stderr)
 
 
 def fail(code: int, message: object) -> NoReturn:
