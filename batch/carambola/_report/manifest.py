@@ -135,8 +135,8 @@ def write_manifest(manifest: Manifest, folder: Path, staging: Path) -> None:
         draft.write_bytes(msgspec.json.format(text, indent=1) + b"\n")
 
 
-def _fields(folder: Path) -> dict[str, Any]:
-    fields = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=dict[str, Any])
+def _fields(folder: Path, contents: bytes) -> dict[str, Any]:
+    fields = msgspec.json.decode(contents, type=dict[str, Any])
     if fields.get("format") != FORMAT:
         raise msgspec.ValidationError("it does not describe a carambola report")
     if (version := fields.get("format_version")) not in FORMAT_VERSIONS:
@@ -149,15 +149,19 @@ def _fields(folder: Path) -> dict[str, Any]:
 
 def refuse_later_format(folder: Path) -> None:
     with suppress(FileNotFoundError, *_DAMAGE):
-        _fields(folder)
+        _fields(folder, (folder / MANIFEST).read_bytes())
 
 
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"{folder} is not a report: there is no {path}")
+    return _decoded(folder, path.read_bytes())
+
+
+def _decoded(folder: Path, contents: bytes) -> Manifest:
     try:
-        fields = _fields(folder)
+        fields = _fields(folder, contents)
         if fields.pop("checksum", None) != _checksum(fields):
             raise msgspec.ValidationError("its checksum does not match")
         return msgspec.convert(fields, Manifest)
@@ -167,8 +171,11 @@ def read_manifest(folder: Path) -> Manifest:
                 f"{folder} is not a report: its {MANIFEST} is not one of ours"
             ) from None
         raise ReportError(
-            f"{path} is damaged ({error}); restore it, or sweep again with --overwrite"
+            f"{folder / MANIFEST} is damaged ({error}); restore it, or sweep again with --overwrite"
         ) from None
+
+
+_cached = lru_cache(maxsize=8)(_decoded)
 
 
 def current_manifest(folder: Path, parameters: Parameters) -> Manifest:
@@ -182,8 +189,3 @@ def current_manifest(folder: Path, parameters: Parameters) -> Manifest:
             f"{folder} was replaced by another sweep after it was opened; open it again"
         )
     return manifest
-
-
-@lru_cache(maxsize=8)
-def _cached(folder: Path, contents: bytes) -> Manifest:
-    return read_manifest(folder)
