@@ -142,7 +142,6 @@ def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None) -> Axes:
     if counts.cushions is None:
         unsettled = (ratio[share < 1] for _, ratio, share in map(_scaled, counts.batches))
         widest = math.ceil(max(ratios.max(initial=1) for ratios in unsettled)) + 1
-        counts = of_boards(report)
     else:
         widest = counts.cushions + 2
     sides = np.zeros((_RATIO_BINS + 1) * (_SHARE_BINS + 1), np.int64)

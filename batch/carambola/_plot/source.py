@@ -1,6 +1,6 @@
 """The counts that a map draws, from a report or a table, a batch at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +14,11 @@ _BATCH_ROWS = 2**20
 
 
 class Counts(NamedTuple):
-    """Each batch is a row, a column and the carambolas there."""
+    """Each batch is a row, a column and the carambolas there. A report's can be read only once."""
 
     rows: range
     columns: range
-    batches: Iterator[Sequence[Numbers]]
+    batches: Iterable[Sequence[Numbers]]
     cushions: int | None = None  # A table does not say.
 
 
@@ -45,15 +45,16 @@ def of_table(table: Tabular, row: str, column: str, lowest: int) -> Counts:
                 raise broken_rule(name, int(values[at]), f"must be at least {floor}", at)
             if floor and values[at := int(values.argmax())] > MAX_SIDE:
                 raise broken_rule(name, int(values[at]), f"must be at most {MAX_SIDE:,}", at)
-    batches = (
-        [values[start : start + _BATCH_ROWS].astype(np.int64) for values in columns]
+    columns = [values.astype(np.int64, copy=False) for values in columns]
+    batches = [
+        [values[start : start + _BATCH_ROWS] for values in columns]
         for start in range(0, len(frame), _BATCH_ROWS)
-    )
+    ]
     return Counts(_covering(columns[0]), _covering(columns[1]), batches)
 
 
 def _covering(values: Numbers) -> range:
     """The shortest range that holds them all."""
     low = int(values.min())
-    step = np.gcd.reduce(values.astype(np.int64, copy=False) - low)
+    step = np.gcd.reduce(values - low)
     return range(low, int(values.max()) + 1, int(step) or 1)
