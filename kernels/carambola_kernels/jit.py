@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar, cast, get_args, get_origin
+from typing import Any, Generic, ParamSpec, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from carambola_kernels.cache import sealed
 
@@ -81,7 +81,10 @@ class Kernel(Generic[P, R]):
 
 
 def _numba_type(annotation: Any) -> Any:
-    """For `int`, a tuple, a named tuple of ints, or one of `arrays`."""
+    """For `int`, one of `arrays`, or a tuple or named tuple of these.
+
+    Numba converts nothing inside a named tuple: its read-only fields need read-only arrays.
+    """
     from numba import types
 
     if annotation is int:
@@ -89,6 +92,7 @@ def _numba_type(annotation: Any) -> Any:
     if get_origin(annotation) is tuple:
         return types.Tuple([_numba_type(item) for item in get_args(annotation)])
     if hasattr(annotation, "_fields"):
-        return types.NamedUniTuple(types.int64, len(annotation._fields), annotation)
+        fields = get_type_hints(annotation, include_extras=True).values()
+        return types.BaseTuple.from_types([_numba_type(field) for field in fields], annotation)
     dtype, dimensions, readonly = annotation.__metadata__[0]
     return types.Array(getattr(types, dtype), dimensions, "C", readonly=readonly)
