@@ -60,6 +60,16 @@ def test_shots_are_legal_at_the_limits(max_size, cushions):
     assert len(simulate(sample_shots(5000, max_size, cushions=cushions))) == 5000
 
 
+def test_unaimed_shots_are_uniform_and_legal():
+    shots = sample_shots(90_000, 5, aimed=False)
+    boards = simulate(shots).groupby(["n", "m"])
+    assert boards.size().tolist() == pytest.approx([10_000] * 9, rel=0.05)
+    on_the_largest = shots.query("n == m == 5").value_counts()
+    assert on_the_largest.tolist() == pytest.approx([10_000 / 36] * 36, rel=0.25)
+    assert shots.equals(sample_shots(90_000, 5, aimed=False))
+    assert not shots.equals(sample_shots(90_000, 5, aimed=False, seed=1))
+
+
 def test_the_seed_alone_decides():
     pd.testing.assert_frame_equal(sample_shots(50, seed=4), sample_shots(50, seed=4))
     assert not sample_shots(50, seed=4).equals(sample_shots(50, seed=5))

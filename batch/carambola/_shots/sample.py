@@ -1,4 +1,4 @@
-"""Random shots that are hard to get right."""
+"""Random shots: aimed ones that are hard to get right, and uniform ones to time."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ _CHUNK = 2**15
 
 
 def sample_shots(
-    count: int, max_size: int = 1000, *, cushions: int = 3, seed: int = 0
+    count: int, max_size: int = 1000, *, cushions: int = 3, seed: int = 0, aimed: bool = True
 ) -> pd.DataFrame:
     """Draw legal shots that are hard to get right.
 
@@ -32,6 +32,9 @@ def sample_shots(
         The cushions that the shots will be played with.
     seed : int
         The same arguments give the same shots.
+    aimed : bool
+        If false, the sides, the white's corner and the red are uniformly random, whatever the
+        cushions. These are the shots that `benchmark` times.
 
     Returns
     -------
@@ -47,8 +50,11 @@ def sample_shots(
     chunks = sampled_chunks(count, max_size, cushions, seed)
     require_memory(int(count), 8 * len(SHOT_COLUMNS), "ask for fewer, with several seeds")
     out = np.empty((len(SHOT_COLUMNS), int(count)), np.int64)
-    for number, chunk in enumerate(chunks):
-        out[:, number * _CHUNK : (number + 1) * _CHUNK] = chunk
+    if aimed:
+        for number, chunk in enumerate(chunks):
+            out[:, number * _CHUNK : (number + 1) * _CHUNK] = chunk
+    else:
+        _fill_uniformly(out, int(max_size), np.random.default_rng(int(seed)))
     return pd.DataFrame(out.T, columns=list(SHOT_COLUMNS), copy=False)
 
 
@@ -56,10 +62,18 @@ def sampled_chunks(count: int, max_size: int, cushions: int, seed: int) -> Itera
     count, longest = bounded("count", count, 0), bounded("max_size", max_size, 3, MAX_SIDE) - 1
     cushions, random = checked_cushions(cushions), np.random.default_rng(bounded("seed", seed, 0))
     sizes = (min(count - done, _CHUNK) for done in range(0, count, _CHUNK))
-    return (_shots(random, size, longest, cushions) for size in sizes)
+    return (_aimed_shots(random, size, longest, cushions) for size in sizes)
 
 
-def _shots(random: Generator, size: int, longest: int, cushions: int) -> Columns:
+def _fill_uniformly(shots: Columns, max_size: int, random: Generator) -> None:
+    n, m, white_x, white_y, red_x, red_y = shots
+    for side, white, red in ((n, white_x, red_x), (m, white_y, red_y)):
+        side[:] = random.integers(3, max_size + 1, len(side))
+        white[:] = random.integers(0, 2, len(side)) * (side - 1)
+        red[:] = random.integers(1, side - 1)
+
+
+def _aimed_shots(random: Generator, size: int, longest: int, cushions: int) -> Columns:
     sides = _sides(random, size, longest, cushions)
     step = _step(random, sides[0], sides[1], cushions)
     on_path = sides - abs(step % (2 * sides) - sides)
