@@ -12,11 +12,11 @@ import pyarrow.csv
 import pyarrow.dataset
 
 import carambola
-from carambola._bench import check
+from carambola._base.frames import as_frame
+from carambola._bench.check import Trial
 
 SHOT = ["n", "m", "white_x", "white_y", "red_x", "red_y"]
-ENDING = {"outcome": np.int8} | dict.fromkeys(["cushions", "steps", "end_x", "end_y"], np.int64)
-MOVED = dict.fromkeys(["x", "y", "vx", "vy"], np.int64)
+MOVED = ["x", "y", "vx", "vy"]
 
 
 class Implementation(NamedTuple):
@@ -62,12 +62,12 @@ class Job:
     def first_fault(self, shots, result):
         """Of a job on shots. `result` may cover only the first of them."""
         got = self.answer(result)
-        trial = check.Trial.of("shots", shots[: len(got)].to_numpy().T, self.cushions, 2)
+        trial = Trial.of("shots", shots[: len(got)].to_numpy().T, self.cushions, 2)
         return trial.first_fault(got)
 
 
 def random_shots(rows, folder):
-    return pd.DataFrame(dict(zip(SHOT, check.random_shots(rows, 1000), strict=True)))
+    return carambola.sample_shots(rows, aimed=False)
 
 
 def random_balls(rows, folder):
@@ -94,10 +94,7 @@ def report_and_board(size, folder):
 
 
 def _endings(result):
-    endings = pd.DataFrame(result)[list(ENDING)]
-    if endings.outcome.dtype == "category":
-        endings["outcome"] = endings.outcome.cat.codes
-    return endings
+    return as_frame(result, ["outcome"])
 
 
 def _files(path: Path):
@@ -171,7 +168,7 @@ MOVE = Job(
     tiny=100_000,
     make_input=random_balls,
     work=_rows,
-    answer=lambda balls: pd.DataFrame(balls)[list(MOVED)],
+    answer=lambda balls: pd.DataFrame(balls)[MOVED],
 )
 READ_BOARD = Job(
     "read one board", "reads", (1000,), 30, report_and_board, lambda _: 1, pd.DataFrame, repeats=5

@@ -27,8 +27,8 @@ from benchmarks.jobs import (
     SWEEP,
 )
 from benchmarks.peers import in_duckdb, in_polars, vectorised
-from benchmarks.peers.chunks import in_chunks, map_columns
-from carambola._bench.entrants import FLOOR, NUMPY, OURS, STEPPER, built_in
+from carambola._base.threads import for_each_chunk
+from carambola._bench.entrants import NUMPY, OURS, PEERS, STEPPER
 from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
 from carambola._boards.tables import BOARDS, CARAMBOLAS
@@ -64,7 +64,7 @@ def only_encode(given, threads):
     def write_part(part):
         pq.write_table(rows[part], f"{part.start}.parquet", row_group_size=GROUP_ROWS, **options)
 
-    in_chunks(write_part, len(rows), CARAMBOLAS.least_part_rows, threads)
+    for_each_chunk(write_part, len(rows), threads, CARAMBOLAS.least_part_rows)
     return Path()
 
 
@@ -105,19 +105,25 @@ def simulate(cushions, shots, threads):
 
 
 def simulate_in(peer, cushions, shots, threads):
-    """The peers of `carambola bench`."""
-    return built_in(cushions, threads)[peer](*(shots[name].to_numpy() for name in shots))
+    return peer.play(cushions, threads)(*(shots[name].to_numpy() for name in shots))
+
+
+def some_shots(shots):
+    return shots[:1_000_000]
 
 
 for cushions, job in {3: SIMULATE, **SIMULATE_WITH}.items():
     job.add(OURS)(partial(simulate, cushions))
-    job.add(NUMPY, slow=cushions > 3)(partial(simulate_in, NUMPY, cushions))
+    for name, peer in PEERS.items():  # Those of `carambola bench`.
+        run = partial(simulate_in, peer, cushions)
+        if peer.answers and not peer.stepping:
+            job.add(name, slow=cushions > 3)(run)
+        elif cushions == 3 and peer.stepping:
+            job.add(f"{name}, on a sample", prepare=some_shots, slow=True)(run)
+        elif cushions == 3:
+            job.add(name, answers=False)(run)
     if cushions != 3:
         job.add("carambola, 3 cushions", answers=False)(partial(simulate, 3))
-SIMULATE.add(FLOOR, answers=False)(partial(simulate_in, FLOOR, 3))
-SIMULATE.add(f"{STEPPER}, on a sample", prepare=lambda shots: shots[:1_000_000], slow=True)(
-    partial(simulate_in, STEPPER, 3)
-)
 SIMULATE_FEW.add(OURS, threaded=False)(partial(simulate, 3))
 
 
@@ -147,7 +153,7 @@ def count_by_stepping(boards, threads):
     def step_board(one):
         step_every_red(n[one.start], m[one.start], 3, counts[one.start])
 
-    in_chunks(step_board, len(boards), 1, threads)
+    for_each_chunk(step_board, len(boards), threads, chunk_rows=1)
     return counts
 
 
@@ -164,7 +170,7 @@ def summarize_in_numpy(size, threads):
     def fill(rows):
         vectorised.summarize(boards[rows], size - 2, out[:, rows])
 
-    in_chunks(fill, len(boards), NUMPY_CHUNK_ROWS, threads)
+    for_each_chunk(fill, len(boards), threads, NUMPY_CHUNK_ROWS)
     return pd.DataFrame(out.T, columns=BOARDS.columns, copy=False)
 
 
@@ -175,7 +181,14 @@ def move(balls, threads):
 
 @MOVE.add(NUMPY)
 def move_in_numpy(balls, threads):
-    return map_columns(vectorised.move, balls, MOVED, NUMPY_CHUNK_ROWS, threads)
+    moved = {name: np.empty(len(balls), np.int64) for name in MOVED}
+    columns = [*(balls[name].to_numpy() for name in balls), *moved.values()]
+
+    def fill(rows):
+        vectorised.move(*(column[rows] for column in columns))
+
+    for_each_chunk(fill, len(balls), threads, NUMPY_CHUNK_ROWS)
+    return moved
 
 
 @SIMULATE_FILE.add(OURS)

@@ -2,12 +2,7 @@
 
 import numpy as np
 
-from carambola_kernels.peers import early_cushion, unfold_in_numpy
-
-
-def play(*columns):
-    """From the six columns of some shots, fill the five of their endings."""
-    unfold_in_numpy(columns[:6], 3, columns[6:])
+from carambola_kernels.peers import early_cushion
 
 
 def summarize(boards, sides, out):

@@ -88,7 +88,7 @@ def trials(count: int, max_size: int, cushions: int, workers: int) -> list[Trial
     inputs = {
         "shots of the small boards": every_shot(min(max_size, _SMALL_SIDE)),
         "hard shots": sample_shots(hard, max_size, cushions=cushions).to_numpy().T,
-        "timed shots": random_shots(count, max_size),
+        "timed shots": sample_shots(count, max_size, aimed=False).to_numpy().T,
     }
     return [Trial.of(name, shots, cushions, workers) for name, shots in inputs.items()]
 
@@ -97,14 +97,6 @@ def every_shot(max_size: int) -> Columns:
     boards = sorted(product(range(3, max_size + 1), repeat=2), key=max)
     axes = (([n], [m], (0, n - 1), (0, m - 1), range(1, n - 1), range(1, m - 1)) for n, m in boards)
     return np.array([shot for board in axes for shot in product(*board)]).T
-
-
-def random_shots(count: int, max_size: int) -> Columns:
-    random, shots = np.random.default_rng(0), np.empty((6, count), np.int64)
-    for side, white, red in zip(*shots.reshape(3, 2, count), strict=True):
-        side[:] = random.integers(3, max_size + 1, count)
-        white[:], red[:] = random.integers(0, 2, count) * (side - 1), random.integers(1, side - 1)
-    return shots
 
 
 def _as_numbers(name: str, values: "pd.Series[Any]") -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from carambola._base.errors import InputError
 from carambola._base.rules import ENDING_COLUMNS
@@ -23,13 +23,28 @@ Play = Callable[..., Any]
 OURS, NUMPY, STEPPER, FLOOR = "carambola", "NumPy", "Numba stepper", "memory floor"
 
 
+class Peer(NamedTuple):
+    kernel: Callable[[Shots, int, Endings], None]
+    chunk_rows: int = CHUNK_ROWS
+    answers: bool = True
+    """False for a yardstick, whose result is not checked."""
+    stepping: bool = False
+    """It pays by the step, so it gets only the shots that it has time for."""
+
+    def play(self, cushions: int, workers: int) -> Play:
+        return threaded(self.kernel, cushions, workers, self.chunk_rows)
+
+
+PEERS = {
+    NUMPY: Peer(peers.unfold_in_numpy, peers.NUMPY_CHUNK_ROWS),
+    STEPPER: Peer(peers.step_shots, 2**10, stepping=True),
+    FLOOR: Peer(peers.read_and_write, answers=False),
+}
+
+
 def built_in(cushions: int, workers: int) -> dict[str, Play]:
-    return {
-        OURS: lambda *shots: play_columns(shots, cushions, workers),
-        NUMPY: threaded(peers.unfold_in_numpy, cushions, workers, peers.NUMPY_CHUNK_ROWS),
-        STEPPER: threaded(peers.step_shots, cushions, workers, 2**10),
-        FLOOR: threaded(peers.read_and_write, cushions, workers),
-    }
+    others = {name: peer.play(cushions, workers) for name, peer in PEERS.items()}
+    return {OURS: lambda *shots: play_columns(shots, cushions, workers), **others}
 
 
 def threaded(
