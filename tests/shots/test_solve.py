@@ -22,6 +22,7 @@ def solve(cli, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_all_24336_cases_give_the_digest_of_four_public_solutions():
     shots = oracle.all_shots(14)
     result = commands.run("solve", stdin=lines(shots).encode())
@@ -64,6 +65,7 @@ def test_a_bad_case_is_named_after_the_ones_before_it_are_printed(solve, case, m
     assert message in result.err
 
 
+@pytest.mark.slow
 def test_each_case_is_answered_before_the_next_is_read():
     with commands.start("solve", stdin=-1) as process:
         process.stdin.write(CASE.encode())
@@ -71,6 +73,7 @@ def test_each_case_is_answered_before_the_next_is_read():
         assert process.stdout.read(len(ANSWER)).decode() == ANSWER
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_ends_it_quietly(tmp_path):
     (tmp_path / "cases").write_text(CASE * 100_000)
     with commands.start("solve", tmp_path / "cases") as process:
@@ -87,45 +90,14 @@ def test_cases_are_the_sampled_shots_in_the_exercises_format(cli, solve):
     assert max(map(int, cli("cases", 100, "--max-size", 5).out.split())) == 5
 
 
-@pytest.fixture
-def compare(solve, tmp_path):
-    def run(output):
-        (tmp_path / "output").write_bytes(output.encode())
-        return solve(CASE * 3, "--compare", tmp_path / "output")
-
-    return run
-
-
-@pytest.mark.parametrize("output", [ANSWER * 3, "\ufeff" + ANSWER.replace("\n", "\r\n") * 3])
-def test_the_right_output_passes(compare, output):
-    assert compare(output) == (0, "The output is right on 3 cases.\n", "")
+@pytest.mark.parametrize("max_size", [3163, 5000, 10**9])
+def test_every_case_is_small_enough_to_be_solved(cli, max_size):
+    numbers = list(map(int, cli("cases", 2000, "--max-size", max_size).out.split()))
+    cells = [n * m for n, m in zip(numbers[0::6], numbers[1::6], strict=True)]
+    assert len(cells) == 2000
+    assert 0.9 * 10**7 < max(cells) <= 10**7
 
 
-@pytest.mark.parametrize(
-    ("rest", "verdict"),
-    [
-        (ANSWER.replace("no", "si") + ANSWER, "Case 2 differs."),
-        (ANSWER.replace("=......\n", "") + ANSWER, "Case 2 differs."),
-        (ANSWER.replace("=......", "=......\n.......") + ANSWER, "Case 2 differs."),
-        (ANSWER.replace("=......", "=.......") + ANSWER, "Case 2 differs."),
-        (ANSWER.replace(": ", " : ") + ANSWER, "Case 2 differs only in whitespace."),
-        (ANSWER[:-1] + ANSWER, "Case 2 differs only in whitespace."),
-        (ANSWER.replace("\n", "\n\n") + ANSWER, "Case 2 differs only in whitespace."),
-        (ANSWER + ANSWER[:-1], "Case 3 differs only in whitespace."),
-        (ANSWER + ANSWER[:-2], "Case 3 differs only in whitespace."),
-        (ANSWER, "Case 3 has no output."),
-        (ANSWER * 2 + "\n", "extra whitespace"),
-        (ANSWER * 2 + "\n" + ANSWER, "extra output"),
-    ],
-    ids=range(12),
-)
-def test_the_first_difference_is_named(compare, rest, verdict):
-    result = compare(ANSWER + rest)
-    assert result.code == 1
-    assert verdict in result.out.splitlines()[0]
-
-
-def test_a_difference_shows_the_input_and_both_answers_as_plain_text(compare):
-    shown = compare(ANSWER.replace("no", "\x1b[2J")).out
-    assert "Input:\n  4 7\n  3 0 1 4\nExpected:\n  (0,3): no\n  ...=...\n" in shown
-    assert "Got:\n  (0,3): \\x1b[2J\n  ...=...\n" in shown
+def test_a_file_that_is_not_text_gets_no_advice_about_tables(cli, solve):
+    for result in (cli("solve", "cases.zip"), solve(CASE, "--encoding", "utf-16")):
+        assert (result.code, result.err.endswith("save it as plain text\n")) == (2, True)

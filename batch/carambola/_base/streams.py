@@ -16,18 +16,29 @@ _NOT_TEXT = ".7z .arrow .feather .gzip .h5 .npy .npz .ods .orc .pkl .tar .xls .x
 
 
 def say(message: object) -> None:
+    if sys.stderr is None:  # `print` would fall back on standard output, which is for data.
+        return
     with suppress(OSError):  # A full log is no reason to stop.
         print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager
 def opened_text(
-    source: Path, encoding: str, errors: str = "strict", newline: str | None = None
+    source: Path,
+    encoding: str,
+    errors: str = "strict",
+    newline: str | None = None,
+    *,
+    option: str = "--encoding",
+    formats: str = "CSV or Parquet",
 ) -> Iterator[TextIO]:
-    """As `open`, but a compressed file is expanded, and the input's faults are `InputError`."""
+    """As `open`, but a compressed file is expanded, and the input's faults are `InputError`.
+
+    Their messages name the `option` that sets this file's encoding, and the `formats` it may have.
+    """
     suffix, piped = source.suffix.lower(), source == STANDARD_STREAM
     if suffix in _NOT_TEXT.split():
-        raise InputError(f"cannot read {source}, which is not text; save it as CSV or Parquet")
+        raise InputError(f"cannot read {source}, which is not text; save it as {formats}")
     with ExitStack() as stack:
         try:
             file = sys.stdin.fileno() if piped else source
@@ -38,7 +49,7 @@ def opened_text(
                 raw = pa.input_stream(raw, compression=_CODECS[suffix])
             stream = io.TextIOWrapper(raw, encoding, errors, newline)
         except LookupError:
-            raise InputError(f"--encoding {encoding} is not a known text encoding") from None
+            raise InputError(f"{option} {encoding} is not a known text encoding") from None
         except OSError as error:
             raise InputError(f"cannot read {source}: {error.strerror}") from None
         try:
@@ -46,7 +57,7 @@ def opened_text(
         except UnicodeError as error:
             raise InputError(
                 f"the input is not {encoding} text ({getattr(error, 'reason', error)}); name its "
-                "encoding with --encoding, such as cp1252 or utf-16, or save it as CSV or Parquet"
+                f"encoding with {option}, such as cp1252 or utf-16, or save it as {formats}"
             ) from None
         except OSError as error:
             if suffix not in _CODECS or error.errno:

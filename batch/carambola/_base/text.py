@@ -1,6 +1,8 @@
 """Wording that several outputs share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+
+_LARGEST_TEXT_SIDE = 80
 
 
 def plural(count: int, noun: str) -> str:
@@ -15,6 +17,16 @@ def aligned(lines: Mapping[str, str]) -> str:
 def format_points(points: Iterable[tuple[int, int]]) -> str:
     """Cells as the exercise prints them."""
     return "".join(f"({x},{y})" for x, y in points)
+
+
+def show_command(shot: Sequence[int], cushions: int) -> str:
+    """The command that prints a shot, or draws it if its board would not fit in a terminal."""
+    words = ["carambola", "show", *map(str, shot)]
+    if cushions != 3:
+        words += ["--cushions", str(cushions)]
+    if max(shot) > _LARGEST_TEXT_SIDE:
+        words += ["-o", "shot.png"]
+    return " ".join(words)
 
 
 def headline(outcome: str, cushions: int, steps: int) -> str:

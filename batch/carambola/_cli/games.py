@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import carambola
 from carambola._base.errors import InputError
-from carambola._base.streams import STANDARD_STREAM, opened_text
+from carambola._base.streams import STANDARD_STREAM
 from carambola._cli.options import Cushions, Encoding, MaxSize, sides, whole
 
 
@@ -25,13 +25,16 @@ def solve(
     cushions: Cushions = 3,
     encoding: Encoding = "utf-8",
     compare: Annotated[
-        Path | None, Option(metavar="OUTPUT", help="Hold your program's output to ours.")
+        Path | None, Option(metavar="OUTPUT", help="Compare your program's output with ours.")
+    ] = None,
+    compare_encoding: Annotated[
+        str | None, Option(metavar="NAME", help="OUTPUT's encoding, if it is not the input's.")
     ] = None,
 ) -> None:
     """Answer exercise P65201 of Jutge.org in its text format.
 
     A case is n, m, the white's x and y, and the red's; x is the row, from 0. The output's format is
-    inferred from public solutions, as the judge's own samples could not be found. With --compare,
+    inferred from public solutions, as Jutge.org's own samples could not be found. With --compare,
     the first case that differs is named, and the exit code is 1.
 
     \b
@@ -42,18 +45,22 @@ def solve(
     from carambola._shots.compare import compare_with
     from carambola._shots.solve import answers
 
-    # Bytes that cannot be decoded fail their own case, after the cases before it are printed.
-    with opened_text(source, encoding, errors="replace") as text:
-        if compare is None:
-            for _, answer in answers(text, cushions):
-                sys.stdout.buffer.write(answer.encode())
-                sys.stdout.buffer.flush()
-            return
-        if compare == source:
-            raise InputError("the cases and the output to compare must be two different files")
-        same, verdict = compare_with(compare, encoding, answers(text, cushions))
-    print(verdict, flush=True)
+    solved = answers(source, encoding, cushions)
+    if compare is None:
+        for _, answer in solved:
+            _write(answer)
+        return
+    if compare == source:
+        raise InputError("the cases and the output to compare must be two different files")
+    same, verdict = compare_with(compare, compare_encoding or encoding, solved, cushions)
+    _write(f"{verdict}\n")
     raise typer.Exit(0 if same else 1)
+
+
+def _write(text: str) -> None:
+    """At once, and as the same bytes in any locale."""
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
 
 
 def cases(
@@ -69,11 +76,9 @@ def cases(
     Example:
       carambola cases 1000 > cases.inp
     """
-    from carambola._shots.sample import sampled_chunks
-    from carambola._shots.solve import format_case
+    from carambola._shots.solve import format_case, hard_cases
 
-    for shots in sampled_chunks(count, max_size, 3, seed):
-        sys.stdout.writelines(map(format_case, shots.T.tolist()))
+    sys.stdout.writelines(map(format_case, hard_cases(count, max_size, seed)))
 
 
 def count(
@@ -93,10 +98,11 @@ def count(
       carambola count 1e12
       carambola count 3:100 --cushions 4
     """
+    is_range = ":" in size
     for each in sides(size):
         total = carambola.count_carambolas(each, cushions=cushions, workers=workers)
-        # An int refuses to print more than 4,300 digits.
-        print(*[each] * (":" in size), Decimal(total))
+        digits = str(Decimal(total))  # An int refuses to print more than 4,300 of them.
+        print(f"{each} {digits}" if is_range else digits)
 
 
 def show(
@@ -128,7 +134,7 @@ def show(
     white, red = _cell("white", white_x, white_y), _cell("red", red_x, red_y)
     if unfolded and not (white and output):
         raise InputError("--unfolded is a picture of a path; give a white, and a file with -o")
-    shot = white and carambola.trace(n, m, white, red, cushions=cushions)
+    shot = carambola.trace(n, m, white, red, cushions=cushions) if white else None
     if output is None:
         print(shot or Scoring.from_arguments(n, m, cushions))
         return

@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from carambola import judge
 from carambola._base.errors import InputError, broken_rule
-from carambola._base.rules import SHOT_COLUMNS, check_shot, check_text_board, checked_cushions
+from carambola._base.rules import (
+    INT64_MAX,
+    MAX_TEXT_CELLS,
+    SHOT_COLUMNS,
+    bounded,
+    check_shot,
+    check_text_board,
+    checked_cushions,
+)
+from carambola._base.streams import opened_text
 from carambola._base.text import format_points
 
 _INTEGER = re.compile(r"[+-]?[0-9]{1,30}")
@@ -19,18 +29,30 @@ class _Word(NamedTuple):
     text: str
 
 
-def answers(source: TextIO, cushions: int) -> Iterator[tuple[list[int], str]]:
+def answers(source: Path, encoding: str, cushions: int) -> Iterator[tuple[list[int], str]]:
     """Each case and its answer, as soon as it is read."""
     cushions = checked_cushions(cushions)
-    words = _words(source)
-    for number in count(1):
-        case = list(islice(words, len(SHOT_COLUMNS)))
-        if not case:
-            return
-        n, m, white_x, white_y, red_x, red_y = shot = _checked_case(number, case)
-        played = judge.play(n, m, (white_x, white_y), (red_x, red_y), cushions)
-        verdict = "si" if played.outcome == "carambola" else "no"
-        yield shot, f"{format_points(played.cushion_points)}: {verdict}\n{played.board}\n\n"
+    # Bytes that cannot be decoded fail their own case, after the cases before it are answered.
+    with opened_text(source, encoding, errors="replace", formats="plain text") as text:
+        words = _words(text)
+        cases = iter(lambda: list(islice(words, len(SHOT_COLUMNS))), [])
+        for number, case in enumerate(cases, 1):
+            n, m, white_x, white_y, red_x, red_y = shot = _checked_case(number, case)
+            played = judge.play(n, m, (white_x, white_y), (red_x, red_y), cushions)
+            verdict = "si" if played.outcome == "carambola" else "no"
+            yield shot, f"{format_points(played.cushion_points)}: {verdict}\n{played.board}\n\n"
+
+
+def hard_cases(count: int, max_size: int, seed: int) -> Iterator[list[int]]:
+    """The shots of `sample_shots`, skipping boards that are too large to print."""
+    from carambola._shots.sample import sampled_chunks  # `solve` starts faster without NumPy.
+
+    count = bounded("count", count, 0)
+    all_fit = max_size**2 <= MAX_TEXT_CELLS
+    chunks = sampled_chunks(count if all_fit else INT64_MAX, max_size, 3, seed)
+    shots = (shot for chunk in chunks for shot in chunk.T.tolist())
+    printable = (shot for shot in shots if shot[0] * shot[1] <= MAX_TEXT_CELLS)
+    return islice(printable, count)
 
 
 def format_case(shot: list[int]) -> str:
@@ -43,9 +65,11 @@ def _words(source: TextIO) -> Iterator[_Word]:
     chunk = source.readline(_CHUNK_CHARS).removeprefix("\ufeff")
     while chunk:
         words = (unfinished + chunk).split()
-        unfinished = "" if chunk[-1].isspace() else words.pop()[:_CHUNK_CHARS]
+        cut_mid_word = not chunk[-1].isspace()
+        unfinished = words.pop()[:_CHUNK_CHARS] if cut_mid_word else ""
         yield from (_Word(line, word) for word in words)
-        line += chunk.endswith("\n")
+        if chunk.endswith("\n"):
+            line += 1
         chunk = source.readline(_CHUNK_CHARS)
     if unfinished:
         yield _Word(line, unfinished)
@@ -60,8 +84,9 @@ def _checked_case(number: int, case: list[_Word]) -> list[int]:
         check_shot(*shot)
         check_text_board(*shot[:2])
     except InputError as error:
-        line, joint = (words[error.column].line, ",") if error.column else (case[0].line, ":")
-        raise InputError(f"case {number}, line {line}{joint} {error}") from None
+        if error.column:
+            raise InputError(f"case {number}, line {words[error.column].line}, {error}") from None
+        raise InputError(f"case {number}, line {case[0].line}: {error}") from None
     return shot
 
 
