@@ -1,5 +1,6 @@
 """Run the product in processes of its own."""
 
+import atexit
 import subprocess
 import sys
 import time
@@ -13,6 +14,25 @@ class Result(NamedTuple):
     code: int
     out: str
     err: str
+
+
+class Process(subprocess.Popen):
+    """Is never waited for without end, and does not outlive the tests."""
+
+    def __init__(self, command, **options):
+        super().__init__(command, **options)
+        atexit.register(self.kill)
+
+    def wait(self, timeout=None):
+        return super().wait(TIMEOUT if timeout is None else timeout)
+
+    def communicate(self, input=None, timeout=TIMEOUT):
+        return super().communicate(input, timeout)
+
+    def __exit__(self, failure, *details):
+        if failure:
+            self.kill()
+        super().__exit__(failure, *details)
 
 
 def _run(command, stdin=b"", **options):
@@ -30,7 +50,7 @@ def python(code, *arguments, **options):
 
 def start(*arguments, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen([*CARAMBOLA, *map(str, arguments)], **pipes, **options)
+    return Process([*CARAMBOLA, *map(str, arguments)], **pipes | options)
 
 
 def peak_megabytes(*arguments):

@@ -12,6 +12,8 @@ import carambola
 import carambola_kernels
 from tests import commands
 
+pytestmark = pytest.mark.slow
+
 COUNT = """
 import numpy as np
 from carambola._base.progress import announcing_compiles
@@ -29,6 +31,16 @@ def use_everything(folder):
     return scoring, carambola.sweep(folder, 100).verify().replayed
 
 
+@pytest.fixture
+def no_child_left():
+    """A pool's stuck worker would keep pytest from exiting."""
+    others = set(multiprocessing.active_children())
+    yield
+    for child in set(multiprocessing.active_children()) - others:
+        child.kill()
+
+
+@pytest.mark.usefixtures("no_child_left")
 @pytest.mark.parametrize("kind", ["thread", "fork", "spawn"])
 def test_the_api_works_side_by_side(tmp_path, kind):
     expected = use_everything(tmp_path / "parent")
@@ -51,6 +63,49 @@ def test_processes_share_a_cold_cache_and_say_when_they_compile(tmp_path):
     assert commands.python(COUNT, env=environment) == (0, "16\n", "")
 
 
+def test_no_setting_of_numbas_outlives_its_run(tmp_path):
+    def compiles(**settings):
+        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path), **settings}
+        result = commands.python(COUNT, env=environment)
+        assert result.out == "16\n"
+        return "Compiling" in result.err
+
+    assert compiles(NUMBA_OPT="0")
+    assert compiles()
+    assert not compiles(NUMBA_NUM_THREADS="1")
+
+
+def test_a_child_forked_while_another_thread_compiles_works(tmp_path):
+    code = f"""
+import os, signal, threading
+from numba.core import event
+
+compiling = threading.Event()
+
+class Listener(event.Listener):
+    def on_start(self, _): compiling.set()
+    def on_end(self, _): pass
+
+def count():
+    thread = threading.Thread(target=exec, args=({COUNT!r}, {{}}))
+    thread.start()
+    return thread
+
+event.register("numba:compile", Listener())
+thread = count()
+compiling.wait()
+if os.fork() == 0:
+    signal.alarm(60)
+    count().join()
+else:
+    os.wait()
+    thread.join()
+    count().join()
+"""
+    result = commands.python(code, env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)})
+    assert result.out.split() == ["16"] * 3
+
+
 def test_any_damaged_cache_is_compiled_afresh_and_mended(tmp_path):
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
     commands.python(COUNT, env=environment)
@@ -71,7 +126,8 @@ def kernels(tmp_path):
     copy = tmp_path / "carambola_kernels"
     source = Path(carambola_kernels.__file__).parent
     shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"))
-    return copy, {**os.environ, "PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": ""}
+    paths = [str(tmp_path), str(Path(carambola.__file__).parents[1])]
+    return copy, {**os.environ, "PYTHONPATH": os.pathsep.join(paths), "NUMBA_CACHE_DIR": ""}
 
 
 def test_it_works_where_no_cache_can_be_written(kernels, tmp_path):
@@ -98,7 +154,7 @@ def test_light_commands_load_no_heavy_library(arguments):
     loaded = {line.split("|")[-1].strip() for line in result.err.splitlines()}
     assert result.code == 0
     assert "typer" in loaded
-    assert not loaded & {"numba", "numpy", "pandas", "pyarrow", "matplotlib"}
+    assert not loaded & {"numba", "numpy", "pandas", "pyarrow", "matplotlib", "loky"}
 
 
 def test_every_exported_name_loads_and_only_plot_loads_matplotlib():

@@ -5,6 +5,8 @@ Numba is imported only then, so naming a kernel or running a helper as Python do
 
 import hashlib
 import inspect
+import os
+import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -25,7 +27,17 @@ _SOURCES = hashlib.sha256(
     b"".join(source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py")))
 ).hexdigest()[:12]
 
-_compiling = threading.Lock()
+# Numba's settings that change no machine code. Some of them vary with the cores in use.
+_HARMLESS_SETTINGS = re.compile("THREAD|CACHE|CUDA")
+
+# A fork waits for this lock. The child would otherwise inherit Numba's locks, or Python's on a
+# module that is being imported, without the thread that is to release them.
+loading = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=loading.acquire, after_in_parent=loading.release, after_in_child=loading.release
+    )
+
 _new_helpers: list[Callable[..., Any]] = []
 
 
@@ -46,13 +58,13 @@ class Kernel(Generic[P, R]):
         if self._compiled is None:
             # On the main thread, LLVM would hold Ctrl-C up and its callbacks would swallow it.
             compiler = ThreadPoolExecutor(1)
-            loading = compiler.submit(self._load)
+            compiled = compiler.submit(self._load)
             compiler.shutdown(wait=False)
-            return loading.result()(*args, **kwargs)
+            return compiled.result()(*args, **kwargs)
         return self._compiled(*args, **kwargs)
 
     def _load(self) -> Callable[P, R]:
-        with _compiling:
+        with loading:
             try:
                 self._compiled = self._compiled or self.compile(cache=True)
             except (RuntimeError, OSError):  # No cache folder is writable, or it is full.
@@ -66,18 +78,30 @@ class Kernel(Generic[P, R]):
         while _new_helpers:
             numba.extending.register_jitable(**_OPTIONS)(_new_helpers.pop())
         # The cache's files are named after this, so it holds all that Numba does not track.
-        checks = "_checked" if vars(numba.config)["BOUNDSCHECK"] else ""
-        self.function.__qualname__ = f"{self.function.__name__}_{_SOURCES}{checks}"
+        name = f"{self.function.__name__}_{_SOURCES}_{_settings_digest()}"
+        self.function.__qualname__ = name
         parameters = inspect.signature(self.function).parameters.values()
         signature = tuple(_numba_type(parameter.annotation) for parameter in parameters)
         if vars(numba.config)["DISABLE_JIT"]:
             return self.function
         dispatcher: Any = numba.njit(cache=cache, **_OPTIONS)(self.function)
-        name = self.function.__qualname__
         with sealed(Path(dispatcher.stats.cache_path), name) if cache else nullcontext():
             dispatcher.compile(signature)
         dispatcher.disable_compile()
         return cast(Callable[P, R], dispatcher)
+
+
+def _settings_digest() -> str:
+    """Numba's cache would serve code built under `NUMBA_OPT=0`, say, to every later run."""
+    from numba.core import config
+
+    config.reload_config()  # As a compilation does first.
+    settings = [
+        f"{name}={value}"
+        for name, value in sorted(vars(config).items())
+        if name.isupper() and not _HARMLESS_SETTINGS.search(name)
+    ]
+    return hashlib.sha256(repr(settings).encode()).hexdigest()[:8]
 
 
 def _numba_type(annotation: Any) -> Any:

@@ -1,3 +1,5 @@
+import builtins
+import os
 import resource
 
 import pytest
@@ -7,6 +9,7 @@ from carambola._base.threads import worker_count
 from tests import commands
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA])
 def test_a_result_past_a_ulimit_gets_our_refusal(limit):
     code = "import carambola; carambola.find_carambolas(500)"
@@ -18,6 +21,7 @@ def test_a_result_past_a_ulimit_gets_our_refusal(limit):
     ("line", "root", "files"),
     [
         ("0::/slurm/job/step", "", ("memory.max", "memory.current", "inactive_file")),
+        ("0::/slurm/job/step", "", ("memory.high", "memory.current", "active_file")),
         (
             "4:memory:/slurm/job/step",
             "memory",
@@ -33,6 +37,7 @@ def test_a_control_groups_limit_counts_less_what_is_in_use(
     for group, limit in (("slurm/job/step", "max"), (limited, "5000")):
         folder = tmp_path / root / group
         folder.mkdir(parents=True, exist_ok=True)
+        (folder / "memory.max").write_text("max\n")
         (folder / files[0]).write_text(f"{limit}\n")
         (folder / files[1]).write_text("3000\n")
         (folder / "memory.stat").write_text(f"anon 2600\n{files[2]} 400\n")
@@ -43,3 +48,20 @@ def test_a_control_groups_limit_counts_less_what_is_in_use(
 
 def test_no_more_threads_start_than_can_run():
     assert (worker_count(1), worker_count(4096)) == (1, worker_count(None))
+
+
+@pytest.mark.parametrize(("quota", "threads"), [("200000", 2), ("250000", 3), ("max", 64)])
+def test_a_containers_quota_counts_and_not_the_cores_in_sight(
+    tmp_path, monkeypatch, quota, threads
+):
+    (tmp_path / "cpu.max").write_text(f"{quota} 100000\n")
+
+    def redirected(function):
+        moved = {"/sys/fs/cgroup/cpu.max": tmp_path / "cpu.max"}
+        return lambda path, *rest, **options: function(moved.get(path, path), *rest, **options)
+
+    monkeypatch.setattr(builtins, "open", redirected(open))
+    monkeypatch.setattr(os.path, "exists", redirected(os.path.exists))
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
+    assert (worker_count(None), worker_count(2), worker_count(100)) == (threads, 2, threads)

@@ -10,6 +10,8 @@ import carambola
 from tests import commands
 from tests.report.folders import digests, identities
 
+pytestmark = pytest.mark.slow
+
 SIZE, PARTS = 500, 23
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import psutil
 from rich.filesize import decimal
@@ -10,10 +12,18 @@ from rich.filesize import decimal
 from carambola._base.errors import InputError
 
 _OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
-# By controller, for versions 2 and 1: the limit, the use, and the prefix of the statistics.
+
+
+class _GroupFiles(NamedTuple):
+    limits: tuple[str, ...]
+    use: str
+    statistics_prefix: str
+
+
+# By controller, for versions 2 and 1. Past `memory.high` a process is not killed, but it crawls.
 _GROUP_FILES = {
-    "": ("memory.max", "memory.current", ""),
-    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+    "": _GroupFiles(("memory.max", "memory.high"), "memory.current", ""),
+    "memory": _GroupFiles(("memory.limit_in_bytes",), "memory.usage_in_bytes", "total_"),
 }
 
 
@@ -25,23 +35,32 @@ def available_memory() -> int:
 def _left_by_ulimit() -> Iterator[int]:
     process = psutil.Process()
     for name, use in (("RLIMIT_AS", "vms"), ("RLIMIT_DATA", "data")):
-        if hasattr(psutil, name) and (limit := process.rlimit(getattr(psutil, name))[0]) >= 0:
-            yield limit - getattr(process.memory_info(), use)
+        if hasattr(psutil, name):
+            limit, _ = process.rlimit(getattr(psutil, name))
+            if limit >= 0:
+                yield limit - getattr(process.memory_info(), use)
 
 
 def _left_by_groups() -> Iterator[int]:
     """Containers, SLURM and systemd set limits on a process's control group, or on one above it."""
-    for line in _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else ():
+    if not _OWN_GROUPS.exists():
+        return
+    for line in _OWN_GROUPS.read_text().splitlines():
         _, controller, own = line.split(":", 2)
-        if controller in _GROUP_FILES:
-            limit, use, prefix = _GROUP_FILES[controller]
-            for group in (PurePosixPath(own), *PurePosixPath(own).parents):
-                folder = _GROUPS / controller / group.relative_to("/")
+        if files := _GROUP_FILES.get(controller):
+            own_group = PurePosixPath(own).relative_to("/")
+            for group, limit in product((own_group, *own_group.parents), files.limits):
+                folder = _GROUPS / controller / group
                 with suppress(OSError, ValueError):  # Out of sight, or "max".
-                    left = int((folder / limit).read_text()) - int((folder / use).read_text())
-                    stats = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
-                    cached = (f"{prefix}active_file", f"{prefix}inactive_file")
-                    yield left + sum(int(stats.get(name, 0)) for name in cached)
+                    yield int((folder / limit).read_text()) - _used_by_group(folder, files)
+
+
+def _used_by_group(folder: Path, files: _GroupFiles) -> int:
+    """Less its cache of files, which the system gives back on demand."""
+    statistics = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+    caches = (files.statistics_prefix + name for name in ("active_file", "inactive_file"))
+    cached = sum(int(statistics.get(name, 0)) for name in caches)
+    return int((folder / files.use).read_text()) - cached
 
 
 def require_memory(rows: int, bytes_per_row: int, advice: str) -> None:

@@ -4,13 +4,13 @@ Serial kernels on a thread pool, unlike Numba's `parallel=True`, are safe to cal
 threads and after a fork, and let Parquet encoding run in parallel too.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
 from carambola._base.rules import bounded
+from carambola_kernels.jit import loading
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -30,11 +30,16 @@ def checked_workers(workers: int) -> int:
 
 
 def worker_count(workers: int | None) -> int:
-    """Threads to start: at most one for each core that this process may use."""
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    return cores if workers is None else min(checked_workers(workers), cores)
+    """Threads to start: at most one for each core that affinity and a container's quota allow."""
+    wanted = MAX_WORKERS if workers is None else checked_workers(workers)
+    return 1 if wanted == 1 else min(wanted, _usable_cores())
+
+
+def _usable_cores() -> int:
+    with loading:
+        from loky import cpu_count  # Here, so that commands with no threads start sooner.
+
+    return int(cpu_count())
 
 
 def bounded_map(
@@ -74,5 +79,6 @@ def for_each_chunk(
     """Call `function` on slices that cover `rows`. The error raised is the earliest slice's."""
     chunks = [slice(start, start + chunk_rows) for start in range(0, rows, chunk_rows)]
     alone = workers == 1 or len(chunks) == 1
-    for _ in map(function, chunks) if alone else threaded_map(function, chunks, workers):
+    calls = map(function, chunks) if alone else threaded_map(function, chunks, workers)
+    for _ in calls:
         pass

@@ -86,7 +86,7 @@ def count(
         str, Argument(metavar="SIZE|A:B", help="The longest side, or a range of them.")
     ],
     cushions: Cushions = 3,
-    workers: Annotated[int | None, Option(hidden=True)] = None,
+    workers: Annotated[int, Option(hidden=True)] = 1,
 ) -> None:
     """Print the exact number of carambolas up to a size.
 
