@@ -22,6 +22,8 @@ _LOCK = ".carambola.lock"
 _SOFT_LOCK = ".carambola.soft-lock"  # Held for as long as it exists.
 _STAGING = ".carambola-staging-"
 _PART = re.compile(r"part-\d{6,}\.parquet")
+_KERNEL_ENOTSUPP = 524  # Linux's own number, which some drivers let out, as Cray's DVS does.
+_NO_FLOCK = {errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP, _KERNEL_ENOTSUPP}
 
 
 def local_folder(path: str | os.PathLike[str]) -> Path:
@@ -101,7 +103,7 @@ def _locked(folder: Path) -> AbstractContextManager[object]:
     except Timeout:
         raise ReportError(f"another sweep is writing to {folder}; wait for it to end") from None
     except OSError as error:
-        if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+        if error.errno not in _NO_FLOCK:
             raise
     try:
         return SoftFileLock(folder / _SOFT_LOCK).acquire(timeout=0)
