@@ -9,12 +9,13 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from carambola._base.streams import say
+from carambola_kernels.jit import loading
 
 Advance = Callable[[int], None]
 _Show = Callable[[int, str], None]
 
-# The first and the longest, in seconds.
-_NOTEBOOK_WAITS = 0.1, 0.2
+# Seconds before the first update, and the most between later ones.
+_NOTEBOOK_WAITS = 0.5, 0.2
 _LOG_WAITS = 5, 60
 
 
@@ -26,14 +27,16 @@ def notice(enabled: bool, message: str) -> None:
 @contextmanager
 def announcing_compiles(enabled: bool) -> Iterator[None]:
     """Say so, once, if a kernel has to be compiled rather than loaded."""
-    from numba.core import event
+    with loading:
+        from numba.core import event
 
     class Announcer(event.Listener):
         unsaid = enabled
 
         def on_start(self, _: event.Event) -> None:
-            unsaid, self.unsaid = self.unsaid, False
-            notice(unsaid, "Compiling kernels. This takes some seconds, and the result is cached.")
+            if self.unsaid:
+                self.unsaid = False
+                say("Compiling kernels. This takes some seconds, and the result is cached.")
 
         def on_end(self, _: event.Event) -> None:
             pass
@@ -48,8 +51,14 @@ def progress_bar(enabled: bool, action: str, total: int | None, unit: str) -> It
     if not enabled:
         yield lambda count: None
         return
-    console, started, done = Console(stderr=True), time.monotonic(), 0
-    display = _notebook if console.is_jupyter else _terminal if console.is_interactive else _log
+    console = Console(stderr=True)
+    if console.is_jupyter:
+        display = _notebook
+    elif console.is_interactive and console.file.isatty():  # FORCE_COLOR makes a file interactive.
+        display = _terminal
+    else:
+        display = _log
+    started, done = time.monotonic(), 0
     with display(action, total) as show:
 
         def advance(count: int) -> None:
@@ -80,18 +89,36 @@ def _terminal(action: str, total: int | None) -> Iterator[_Show]:
 
 @contextmanager
 def _notebook(action: str, total: int | None) -> Iterator[_Show]:
-    """Plain HTML, since rich's own bar needs ipywidgets."""
+    """Plain HTML, since rich's own bar needs ipywidgets.
+
+    A cell's output can be blanked but not removed. So quick work shows no bar, and a bar stays.
+    """
     from IPython.display import display
 
-    def bar(done: int, status: str) -> dict[str, str]:
-        html = f'{action} <progress value="{done}" max="{total}"></progress> {status}'
-        return {"text/html": html, "text/plain": f"{action}: {status}"}
+    handle = None
+    latest = 0, ""
 
-    handle = display(bar(0, ""), raw=True, display_id=True)
+    def draw(done: int, status: str) -> None:
+        nonlocal handle
+        html = f'{action} <progress value="{done}" max="{total}"></progress> {status}'
+        bar = {"text/html": html, "text/plain": f"{action}: {status}"}
+        if handle is None:
+            handle = display(bar, raw=True, display_id=True)
+        else:
+            handle.update(bar, raw=True)
+
+    draw_if_due = _now_and_then(draw, *_NOTEBOOK_WAITS)
+
+    def show(done: int, status: str) -> None:
+        nonlocal latest
+        latest = done, status
+        draw_if_due(done, status)
+
     try:
-        yield _now_and_then(lambda *state: handle.update(bar(*state), raw=True), *_NOTEBOOK_WAITS)
+        yield show
     finally:
-        handle.update({"text/html": "", "text/plain": ""}, raw=True)
+        if handle is not None:
+            draw(*latest)
 
 
 @contextmanager
