@@ -1,6 +1,7 @@
 """A command's surroundings: its streams, signals and environment."""
 
 import os
+import resource
 import signal
 import subprocess
 from pathlib import Path
@@ -13,9 +14,10 @@ from tests import commands
 
 def in_shell(line):
     script = ["sh", "-c", f'"$@" {line}', "sh", *commands.CARAMBOLA]
-    return subprocess.run(script, capture_output=True, text=True)
+    return subprocess.run(script, capture_output=True, text=True, timeout=commands.TIMEOUT)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a full device")
 @pytest.mark.parametrize(
     "line",
@@ -34,12 +36,14 @@ def test_a_stream_that_fails_gives_one_line_and_exit_1(line):
     assert (done.returncode, message[:14]) == (1, "Error: [Errno ")
 
 
+@pytest.mark.slow
 def test_a_sweep_needs_no_standard_stream(tmp_path):
     assert in_shell(f"sweep 10 -o '{tmp_path}' <&- >&- 2>&-").returncode == 0
     assert (tmp_path / "manifest.json").exists()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_signal_leaves_no_draft(tmp_path, stop):
     with commands.start("simulate", "-", "-o", tmp_path / "out.csv", stdin=-1) as process:
         commands.wait_until(lambda: any(tmp_path.iterdir()))
@@ -48,6 +52,7 @@ def test_a_signal_leaves_no_draft(tmp_path, stop):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_picture_needs_no_backend(tmp_path):
     environment = {**os.environ, "MPLBACKEND": "no_such_backend"}
     result = commands.run("show", 7, 10, 0, 0, 4, 2, "-o", tmp_path / "a.png", env=environment)
@@ -61,3 +66,58 @@ def test_a_negative_number_is_an_argument(cli):
 
 def test_the_version_is_printed(cli):
     assert cli("--version") == (0, f"{carambola.__version__}\n", "")
+
+
+@pytest.mark.slow
+def test_a_thread_that_cannot_start_gives_one_line_with_the_limit():
+    code = """
+import resource, threading
+from carambola._cli import main
+resource.setrlimit(resource.RLIMIT_AS, (2**36, 2**36))
+threading.stack_size(2**36)
+main()
+"""
+    shots = b"n,m,white_x,white_y,red_x,red_y\n7,10,0,0,4,2\n"
+    result = commands.python(code, "simulate", "-", stdin=shots)
+    assert result == (1, "", "Error: cannot start a thread, under ulimit -v 67108864\n")
+
+
+def caused_by(error, cause):
+    error.__context__ = cause
+    return error
+
+
+UNMAPPED = OSError("lib.so: failed to map segment from shared object")
+
+
+@pytest.mark.parametrize(
+    ("error", "ulimit_d", "message"),
+    [
+        (MemoryError(), None, "out of memory"),
+        (MemoryError(), 500, "out of memory, under ulimit -d 500"),
+        (caused_by(OSError("not found"), UNMAPPED), 500, "out of memory, under ulimit -d 500"),
+        (caused_by(ImportError("numpy"), UNMAPPED), 500, "out of memory, under ulimit -d 500"),
+        (RuntimeError("can't start new thread"), None, "cannot start a thread, under ulimit -u"),
+        (caused_by(carambola.ReportError("a worker"), MemoryError()), 500, "a worker"),
+        (OSError("the disk is full"), 500, "cannot write"),
+    ],
+)
+def test_only_a_shortage_is_blamed_on_a_limit(cli, monkeypatch, tmp_path, error, ulimit_d, message):
+    def sweep(*_, **__):
+        raise error
+
+    def getrlimit(kind):
+        limited = ulimit_d and kind == resource.RLIMIT_DATA
+        return (1024 * ulimit_d if limited else resource.RLIM_INFINITY), resource.RLIM_INFINITY
+
+    monkeypatch.setattr(carambola, "sweep", sweep)
+    monkeypatch.setattr(resource, "getrlimit", getrlimit)
+    result = cli("sweep", 10, "-o", tmp_path)
+    [line] = result.err.splitlines()
+    assert (result.code, line.startswith(f"Error: {message}")) == (1, True)
+
+
+def test_a_bug_keeps_its_traceback(cli, monkeypatch):
+    monkeypatch.setattr(carambola, "trace", lambda *_, **__: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        cli("show", 7, 10, 0, 0)

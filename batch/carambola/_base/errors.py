@@ -39,7 +39,15 @@ class ReportError(ValueError):
     __module__ = "carambola"
 
 
+def brief(value: object) -> str:
+    """A user's value, short enough for a message."""
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # An int refuses to print thousands of digits.
+        return "<too many digits to print>"
+
+
 def broken_rule(column: str, value: object, rule: str, row: int = 0) -> InputError:
-    error = InputError(f"{column} = {reprlib.repr(value)}: {rule}")
+    error = InputError(f"{column} = {brief(value)}: {rule}")
     error.column, error.row = column, row
     return error

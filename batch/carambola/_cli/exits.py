@@ -1,6 +1,7 @@
 """How a command ends: its last words and its exit code."""
 
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterator
@@ -12,13 +13,18 @@ import typer
 from carambola._base.errors import InputError, ReportError
 from carambola._base.streams import say
 
+# How Python, Arrow and the loader of libraries say that the system gave them no more.
+_NO_THREAD = re.compile("can't start new thread|Failed to launch worker thread")
+_NO_MEMORY = re.compile("failed to map segment|Cannot allocate memory|bad_alloc")
+
 
 class _Terminated(KeyboardInterrupt):
     """A signal other than Ctrl-C's, raised so that files are tidied in the same way."""
 
 
 def fail(code: int, message: object) -> NoReturn:
-    say(f"Error: {message}")
+    """Where a lack of memory or threads is behind the error in hand, that is said instead."""
+    say(f"Error: {_shortage(sys.exception()) or message}")
     raise typer.Exit(code)
 
 
@@ -34,18 +40,50 @@ def exit_codes() -> Iterator[None]:
         os._exit(0)  # The reader has all it wants, and a normal exit would flush again.
     except (ReportError, OSError) as error:
         fail(1, error)
-    except MemoryError:
-        fail(1, "out of memory")
+    except Exception as error:
+        if _shortage(error):
+            fail(1, error)
+        raise
     except KeyboardInterrupt as stop:
         # Files are tidy by now, and a normal exit would wait for every thread.
-        os._exit(128 + (stop.args[0] if isinstance(stop, _Terminated) else signal.SIGINT))
+        number = stop.args[0] if isinstance(stop, _Terminated) else signal.SIGINT
+        os._exit(128 + number)
+
+
+def _shortage(error: BaseException | None) -> str | None:
+    """Words for a lack of memory or threads, if that is behind the error, with the limit."""
+    already_explained = InputError, ReportError, typer.Exit
+    while error is not None and not isinstance(error, already_explained):
+        if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+            limits = _memory_ulimits()
+            return f"out of memory, under {limits}" if limits else "out of memory"
+        if _NO_THREAD.search(str(error)):
+            limits = _memory_ulimits() or "ulimit -u or a container's limit on processes"
+            return f"cannot start a thread, under {limits}"
+        error = error.__cause__ or error.__context__
+    return None
+
+
+def _memory_ulimits() -> str:
+    """Those that are set, as a shell spells them. Each thread's stack counts against them."""
+    if sys.platform == "win32":
+        return ""
+    import resource
+
+    limits = []
+    for flag, kind in (("-v", resource.RLIMIT_AS), ("-d", resource.RLIMIT_DATA)):
+        limit, _ = resource.getrlimit(kind)
+        if limit != resource.RLIM_INFINITY:
+            limits.append(f"ulimit {flag} {limit // 1024}")
+    return " and ".join(limits)
 
 
 @contextmanager
 def whole_process() -> Iterator[None]:
     """Take charge of the signals and the standard streams."""
     for name in ("SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _terminate)
     # A closed stream's stand-in fails on use, or discards messages, and keeps files off its number.
     stand_ins = (

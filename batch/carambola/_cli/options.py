@@ -11,19 +11,28 @@ _MOST_DIGITS = 4300  # As for Python's own `int`.
 
 
 def whole(text: str | int) -> int:
-    """An integer, which may be spelled 1e6."""
-    with suppress(ArithmeticError, ValueError):
-        number = Decimal(text)
-        plain = "." not in str(text) or "e" in str(text).lower()  # 1.000 may mean a thousand.
-        if plain and number.adjusted() < _MOST_DIGITS and number == int(number):
+    """An integer, which may be spelled 1e6. Typer also passes defaults through here."""
+    spelling = str(text).lower()
+    ambiguous = "." in spelling and "e" not in spelling  # 1.000 may mean a thousand.
+    with suppress(ArithmeticError, ValueError):  # No number, or not a finite one.
+        number = Decimal(spelling)
+        digits = number.adjusted() + 1
+        if digits > _MOST_DIGITS:
+            raise typer.BadParameter(
+                f"this number has {digits:,} digits, and the limit is {_MOST_DIGITS:,}"
+            )
+        if number == int(number) and not ambiguous:
             return int(number)
     raise typer.BadParameter(f"{text!r} is not a whole number, such as 1000000 or 1e6")
 
 
 def sides(text: str) -> range:
-    first, *rest = map(whole, text.split(":"))
-    last, step = (*rest, 1)[:2] if rest else (first, 1)
-    if len(rest) > 2 or first > last or step < 1:
+    """A, A:B or A:B:STEP, with B included."""
+    numbers = [whole(part) for part in text.split(":")]
+    first = numbers[0]
+    last = numbers[1] if len(numbers) > 1 else first
+    step = numbers[2] if len(numbers) > 2 else 1
+    if len(numbers) > 3 or first > last or step < 1:
         raise typer.BadParameter(
             f"{text!r} is not a side A, or a range A:B or A:B:STEP with A <= B"
         )
