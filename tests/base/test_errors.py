@@ -27,3 +27,15 @@ def test_a_traceback_names_the_public_class_even_from_another_process(call, star
         call(tmp_path)
     for error in (raised.value, pickle.loads(pickle.dumps(raised.value))):
         assert traceback.format_exception_only(error)[0].startswith(start)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda huge: carambola.trace(huge, 5, (0, 0)),
+        lambda huge: carambola.Ball(huge, 0, 0, 0, carambola.Table(5, 5)),
+    ],
+)
+def test_a_number_too_long_to_print_still_gets_its_rule(call):
+    with pytest.raises(carambola.InputError, match=r"at most|outside its table"):
+        call(10**5000)

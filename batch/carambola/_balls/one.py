@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from carambola._base.errors import InputError
+from carambola._base.errors import InputError, brief
 from carambola._base.rules import checked_table_side, whole_number
 
 
@@ -30,6 +30,8 @@ class Table:
     True
     """
 
+    __module__ = "carambola"  # Pickles then outlive a move of this file.
+
     width: int
     height: int
 
@@ -53,7 +55,9 @@ def _bounce(position: int, velocity: int, side: int) -> tuple[int, int]:
         position, velocity = -position, -velocity
     bounces = max(position - 1, 0) // side
     rest = position - bounces * side
-    return (side - rest, -velocity) if bounces % 2 else (rest, velocity)
+    if bounces % 2:
+        return side - rest, -velocity
+    return rest, velocity
 
 
 @dataclass
@@ -78,6 +82,8 @@ class Ball:
     >>> ball.x, ball.y, ball.vx, ball.vy
     (15, 45, -25, -5)
     """
+
+    __module__ = "carambola"
 
     x: int
     y: int
@@ -117,4 +123,5 @@ class Ball:
 
     def _require_on_table(self, x: int, y: int) -> None:
         if not self.table.contains_point(x, y):
-            raise InputError(f"a ball at x = {x}, y = {y} is outside its table, {self.table!r}")
+            place = f"x = {brief(x)}, y = {brief(y)}"
+            raise InputError(f"a ball at {place} is outside its table, {self.table!r}")

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Self
 
 from carambola._base.rules import bounded, check_board, check_text_board, whole_number
-from carambola._base.text import plural
+from carambola._base.text import format_points, plural
 from carambola.judge import EMPTY, Cell, Tablero
 from carambola_kernels.unfolding import fold, mirror, run_from, scoring_leg
 
@@ -15,6 +15,7 @@ _SHARED = "*"
 
 
 def cell_at(n: int, m: int, white: Cell, step: int) -> Cell:
+    """Where the white is after this many steps from its corner."""
     return mirror(fold(step, n - 1), white[0]), mirror(fold(step, m - 1), white[1])
 
 
@@ -67,9 +68,14 @@ class Scoring:
         for mark, white in zip("1234", self.whites, strict=True):
             for x, y in (white, *self.reds(white)):
                 board[x][y] = mark if board[x][y] == EMPTY else _SHARED
-            ends = (dict.fromkeys(f"({x},{y})" for x, y in pair) for pair in self.ends(white))
-            reds = ", ".join(map(" to ".join, ends)) or "no red"
-            key.append(f"{mark}  the white on ({white[0]},{white[1]}) scores with {reds}")
+            reds = ", ".join(_format_run(*ends) for ends in self.ends(white)) or "no red"
+            key.append(f"{mark}  the white on {format_points([white])} scores with {reds}")
         if any(_SHARED in row for row in board):
             key.append(f"{_SHARED}  a red that scores from more than one corner")
         return "\n".join([self.headline, str(board), *key])
+
+
+def _format_run(first: Cell, last: Cell) -> str:
+    if first == last:
+        return format_points([first])
+    return f"{format_points([first])} to {format_points([last])}"

@@ -50,6 +50,8 @@ class Trace:
     ('carambola', ((6, 6), (3, 9), (0, 6)), (4, 2))
     """
 
+    __module__ = "carambola"  # Pickles then outlive a move of this file.
+
     n: int
     m: int
     white: Cell
@@ -117,8 +119,12 @@ def trace(n: int, m: int, white: Cell, red: Cell | None = None, *, cushions: int
     values = (n, m, *checked_pair("white", white), *placed)
     n, m, white_x, white_y, red_x, red_y = map(whole_number, SHOT_COLUMNS, values)
     check_shot(n, m, white_x, white_y, red_x, red_y)
-    red = None if red is None else (red_x, red_y)
-    x, y = (mirror(red_x, white_x), mirror(red_y, white_y)) if red else _NEVER_MET
+    # The kernel's white starts on (0, 0), so it gets the red as that corner would see it.
+    if red is None:
+        x, y = _NEVER_MET
+    else:
+        red = red_x, red_y
+        x, y = mirror(red_x, white_x), mirror(red_y, white_y)
     code, met, steps = decide(n - 1, m - 1, x, y, cushions)
     if met > MAX_TRACED_CUSHIONS:
         raise InputError(
