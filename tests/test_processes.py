@@ -95,7 +95,7 @@ event.register("numba:compile", Listener())
 thread = count()
 compiling.wait()
 if os.fork() == 0:
-    signal.alarm(60)
+    signal.alarm(30)
     count().join()
 else:
     os.wait()

@@ -171,3 +171,8 @@ def test_damaged_output_is_blamed_on_the_first_damaged_case_and_line(cli, tmp_pa
             assert f"\nLine {row} of its answer should be" in verdict
         elif not same:
             assert verdict.startswith("The answers to 5 cases are right, but extra")
+
+
+def test_with_no_cases_any_output_is_extra(compare):
+    assert compare("", cases="").code == 0
+    assert compare("hi", cases="").out.endswith("extra output follows them, starting with 'hi'.\n")
