@@ -2,22 +2,25 @@
 
 import io
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
 from carambola._base.atomic import replacing
 from carambola._base.errors import InputError
 from carambola._plot import board, maps, shots
-from carambola._plot.traced import Traced
 from carambola._report.reader import Report
 from carambola._shots.scoring import MAX_DRAWN_CUSHIONS
+
+if TYPE_CHECKING:  # A trace imports the pictures, to draw itself in a notebook.
+    from carambola._shots.trace import Trace
 
 _FORMATS = ("png", "svg", "pdf")
 _DPI = 150
 _ONE_PICTURE = 6.4, 5.4  # Inches.
 
 
-def save_shot(trace: Traced, path: Path, unfolded: bool) -> None:
+def save_shot(trace: "Trace", path: Path, unfolded: bool) -> None:
     _save(_shot_figure(trace, unfolded), path, _format(path))
 
 
@@ -35,7 +38,7 @@ def save_report(report: Report, path: Path) -> None:
     _save(figure, path, form)
 
 
-def notebook_picture(trace: Traced) -> bytes | None:
+def notebook_picture(trace: "Trace") -> bytes | None:
     if shots.cushions_drawn(trace) > MAX_DRAWN_CUSHIONS:
         return None
     picture = io.BytesIO()
@@ -43,7 +46,7 @@ def notebook_picture(trace: Traced) -> bytes | None:
     return picture.getvalue()
 
 
-def _shot_figure(trace: Traced, unfolded: bool) -> Figure:
+def _shot_figure(trace: "Trace", unfolded: bool) -> Figure:
     figure = Figure(figsize=_ONE_PICTURE)
     (shots.unfolded if unfolded else shots.shot)(trace, figure.add_subplot())
     return figure

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
@@ -10,15 +11,17 @@ from carambola._base.errors import InputError
 from carambola._base.text import headline
 from carambola._plot.axes import given_or_new
 from carambola._plot.felt import BALL, FELT, INK, OTHER_FELT, RED, WALL, draw_board, finish, mark
-from carambola._plot.traced import Traced
 from carambola._shots.scoring import MAX_DRAWN_CUSHIONS, Scoring
 from carambola.judge import Cell
 from carambola_kernels.unfolding import ceil_div, corner, leg_start
 
+if TYPE_CHECKING:  # A trace imports the pictures, to draw itself in a notebook.
+    from carambola._shots.trace import Trace
+
 _MOST_DOTS = 100
 
 
-def shot(trace: Traced, ax: Axes | None = None) -> Axes:
+def shot(trace: "Trace", ax: Axes | None = None) -> Axes:
     """Draw a shot's path, its numbered cushions, and the reds that would have scored.
 
     Parameters
@@ -63,7 +66,7 @@ def shot(trace: Traced, ax: Axes | None = None) -> Axes:
     return finish(ax, title, (0, trace.n - 1), (0, trace.m - 1))
 
 
-def unfolded(trace: Traced, ax: Axes | None = None) -> Axes:
+def unfolded(trace: "Trace", ax: Axes | None = None) -> Axes:
     """Draw a shot as one straight line across mirrored boards, each with its image of the red.
 
     Parameters
@@ -124,13 +127,13 @@ def unfolded(trace: Traced, ax: Axes | None = None) -> Axes:
     return finish(ax, f"Unfolded: {_headline(trace)}", *spans)
 
 
-def cushions_drawn(trace: Traced) -> int:
+def cushions_drawn(trace: "Trace") -> int:
     """The cushions before the scoring leg, or before the corner if that comes first."""
     a, b = trace.n - 1, trace.m - 1
     return min(trace.cushions_wanted, corner(a, b, math.gcd(a, b))[0])
 
 
-def _wall_steps(trace: Traced) -> list[int]:
+def _wall_steps(trace: "Trace") -> list[int]:
     """The steps of the start and of each wall that a ball with no red would reach."""
     cushions = cushions_drawn(trace)
     if cushions > MAX_DRAWN_CUSHIONS:
@@ -141,11 +144,11 @@ def _wall_steps(trace: Traced) -> list[int]:
     return [leg_start(leg, trace.n - 1, trace.m - 1) for leg in range(cushions + 2)]
 
 
-def _headline(trace: Traced) -> str:
+def _headline(trace: "Trace") -> str:
     return headline(trace.outcome, trace.cushions, trace.steps)
 
 
-def _draw_balls(ax: Axes, trace: Traced) -> None:
+def _draw_balls(ax: Axes, trace: "Trace") -> None:
     mark(ax, [trace.white], color="white", label="white", **BALL)
     if trace.red:
         mark(ax, [trace.red], color=RED, label="red", **BALL)
