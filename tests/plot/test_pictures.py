@@ -1,17 +1,9 @@
-from itertools import combinations
-
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 import carambola
 from carambola import InputError, judge, plot
 from tests import oracle
-
-
-@pytest.fixture
-def ax():
-    return Figure().add_subplot()
 
 
 def cells_labelled(ax, label):
@@ -46,12 +38,6 @@ def test_a_huge_board_has_a_trace_and_a_picture_but_no_text(ax):
         (lambda: plot.shot(carambola.trace(3, 999, (0, 0), (1, 2), cushions=300)), "at most 200"),
         (lambda: plot.board(2, 9), "n = 2"),
         (lambda: plot.board(9, 9, cushions=201), "from 0 to 200"),
-        (lambda: plot.board_map("report"), "not str"),
-        (lambda: plot.board_map(carambola.summarize_boards(2)), "no rows"),
-        (lambda: plot.board_map({"n": [5, 2], "m": 5, "carambola": 0}), "row 1, n = 2"),
-        (lambda: plot.board_map({"n": 5, "m": 2**62, "carambola": 0}), "must be at most"),
-        (lambda: plot.aspect_ratio({"n": 5, "m": 9, "carambola": 16}), "cannot have 16"),
-        (lambda: plot.red_map(carambola.summarize_boards(5)), "missing column red_x, red_y"),
     ],
 )
 def test_refusals(call, message):
@@ -71,6 +57,7 @@ def test_a_shot_shows_its_cushions_and_the_reds_that_score(ax, cushions):
     assert ax.yaxis_inverted()
 
 
+@pytest.mark.slow
 def test_unfolded_a_scoring_line_is_straight_and_ends_on_an_image_of_the_red(ax):
     for n, m, *cells, steps in carambola.find_carambolas(n=5, m=7).to_numpy().tolist():
         ax.clear()
@@ -139,65 +126,7 @@ def test_show_refuses_half_a_ball(cli, arguments):
     assert cli("show", *arguments.split()).code == 2
 
 
-def test_no_legend_covers_a_title_in_default_subplots():
-    figure, trace = Figure(), carambola.trace(7, 10, (0, 0), (4, 2))
-    axes = figure.subplots(2, 2).ravel()
-    plot.shot(trace, axes[0])
-    plot.board(7, 10, axes[1])
-    plot.unfolded(trace, axes[2])
-    plot.red_map(carambola.summarize_reds(9), axes[3])
-    figure.draw_without_rendering()
-    boxes = [part.get_window_extent() for ax in axes for part in (ax.title, ax.get_legend(), ax)]
-    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
-    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
-
-
-@pytest.mark.parametrize(("size", "block"), [(12, 1), (1002, 2)])
-def test_the_map_of_reds_shows_means_and_is_grey_where_none_scores(ax, size, block):
-    reds = carambola.summarize_reds(size)
-    cells = (size - 2) // block
-    means = reds.carambola.to_numpy().reshape(cells, block, cells, block).mean(axis=(1, 3))
-    [image] = plot.red_map(reds, ax).images
-    assert np.array_equal(image.get_array(), np.where(means == 0, -1, means))
-    assert image.get_extent() == [0.5, size - 1.5, size - 1.5, 0.5]
-
-
-@pytest.mark.parametrize("cushions", [0, 3, 8])
-def test_a_table_gives_the_same_aspect_ratios_as_its_report(tmp_path, cushions):
-    report = carambola.sweep(tmp_path, 60, cushions=cushions, tables="boards")
-    ours, theirs = (
-        plot.aspect_ratio(source, Figure().add_subplot()).collections[0].get_offsets()
-        for source in (report, report.boards())
-    )
-    assert np.array_equal(ours, theirs)
-
-
-@pytest.mark.parametrize("as_table", [False, True])
-def test_the_map_shows_each_board_with_the_barren_ones_grey(ax, tmp_path, as_table):
-    report = carambola.sweep(tmp_path, 30, m=range(4, 50, 3), tables="boards")
-    [image] = plot.board_map(report.boards()[::-1] if as_table else report, ax).images
-    counts = report.boards().pivot(index="n", columns="m", values="carambola").to_numpy()
-    grey = (image.to_rgba(image.get_array())[..., :3] == 0.75).all(axis=2)
-    assert np.array_equal(grey, counts == 0)
-    assert np.array_equal(image.get_array()[~grey], counts[~grey])
-    assert image.get_extent() == [2.5, 50.5, 30.5, 2.5]
-
-
-def test_a_large_map_loses_no_barren_line(ax, tmp_path):
-    report = carambola.sweep(tmp_path, 1502, tables="boards")
-    blocks = report.boards().carambola.to_numpy().reshape(500, 3, 500, 3)
-    expected = np.where((blocks == 0).any(axis=(1, 3)), -1, blocks.mean(axis=(1, 3)))
-    assert np.allclose(plot.board_map(report, ax).images[0].get_array(), expected)
-
-
-def test_the_counts_collapse_onto_one_broken_line(ax, tmp_path):
-    dots = plot.aspect_ratio(carambola.sweep(tmp_path, 100), ax).collections[0]
-    ratio, share = dots.get_offsets().T
-    line = np.interp(ratio, [1, 1.5, 2, 3, 4], [0, 1, 1, 0, 1])
-    assert len(ratio) > 1000
-    assert (abs(share - line) <= 1 / dots.get_array() + 1e-9).all()
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "signature"), [("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml")])
 def test_commands_save_pictures(cli, tmp_path, name, signature):
     carambola.sweep(tmp_path / "report", 4, n=3)

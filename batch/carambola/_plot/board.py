@@ -4,11 +4,12 @@ from matplotlib.axes import Axes
 
 from carambola._plot.axes import MOST_CELLS_DRAWN, given_or_new
 from carambola._plot.felt import BALL, draw_board, finish, mark
+from carambola._plot.room import room_in_points
 from carambola._shots.scoring import Scoring
 
 _COLOURS = ("#0072b2", "#d55e00", "#cc79a7", "#e69f00")  # Okabe and Ito's, for the colour-blind.
 _SHAPES = "osD^"
-_NUDGE = 0.2
+_NUDGE = 0.2  # Of a cell.
 
 
 def board(n: int, m: int, ax: Axes | None = None, *, cushions: int = 3) -> Axes:
@@ -36,15 +37,21 @@ def board(n: int, m: int, ax: Axes | None = None, *, cushions: int = 3) -> Axes:
     '7 by 10: 16 carambolas after 3 cushions'
     """
     scoring = Scoring.from_arguments(n, m, cushions)
-    n, m, ax = scoring.n, scoring.m, given_or_new(ax)
+    n, m = scoring.n, scoring.m
+    ax = given_or_new(ax)
     draw_board(ax, n, m)
+    width, height = room_in_points(ax)
+    cell_points = min(width / m, height / n)
+    red_size = min(1 + cell_points / 4, 7)
     for white, colour, shape in zip(scoring.whites, _COLOURS, _SHAPES, strict=True):
-        corner = " ".join(["bottom" if white[0] else "top", "right" if white[1] else "left"])
+        at_bottom, at_right = white
+        corner = f"{'bottom' if at_bottom else 'top'} {'right' if at_right else 'left'}"
         mark(ax, [white], color=colour, label=f"from {corner}", **{**BALL, "marker": shape})
         if max(n, m) <= MOST_CELLS_DRAWN:
-            down, right = (_NUDGE if far else -_NUDGE for far in white)
+            down = _NUDGE if at_bottom else -_NUDGE
+            right = _NUDGE if at_right else -_NUDGE
             reds = ((x + down, y + right) for x, y in scoring.reds(white))
-            mark(ax, reds, color=colour, ls="", marker=shape, ms=min(100 / max(n, m) + 1, 7))
+            mark(ax, reds, color=colour, ls="", marker=shape, ms=red_size)
         else:
             for ends in scoring.ends(white):
                 mark(ax, ends, color=colour, marker=shape, ms=3, alpha=0.8)

@@ -7,8 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from carambola._plot.axes import caption, frame_as_grid, rule_cells
+from carambola._plot.room import scale_of
 
-FELT, OTHER_FELT, WALL, INK, RED = "#d9ecdc", "#f1f8f2", "seagreen", "#1f2d3a", "#d62728"
+FELT, OTHER_FELT, WALL = "#d9ecdc", "#f1f8f2", "seagreen"
+INK, RED = "#1f2d3a", "#d62728"
 BALL: dict[str, Any] = {
     "ls": "",
     "marker": "o",
@@ -27,16 +29,22 @@ def draw_board(ax: Axes, n: int, m: int, *, felt: bool = True) -> None:
 
 
 def mark(ax: Axes, cells: Iterable[tuple[float, float]], **style: Any) -> None:
-    cells = list(cells)
-    ax.plot([y for _, y in cells], [x for x, _ in cells], **style)
+    """Plot cells, each `(x, y)` with `x` the row. Marks shrink with the picture's text."""
+    cells, scale = list(cells), scale_of(ax)
+    [line] = ax.plot([y for _, y in cells], [x for x, _ in cells], **style)
+    line.set(markersize=scale * line.get_markersize(), linewidth=scale * line.get_linewidth())
 
 
 def finish(ax: Axes, title: str, rows: Span, columns: Span) -> Axes:
     """Frame these rows and columns, and show their cells if there are few."""
     (top, bottom), (left, right) = rows, columns
     rule_cells(ax, range(top, bottom + 1), range(left, right + 1), WALL)
-    margin_x, margin_y = (max(0.5, (high - low) / 25) for low, high in (rows, columns))
-    frame_as_grid(ax, (top - margin_x, bottom + margin_x), (left - margin_y, right + margin_y))
+    frame_as_grid(ax, _with_margin(top, bottom), _with_margin(left, right))
     ax.set(xlabel="y (column)", ylabel="x (row)")
     caption(ax, title)
     return ax
+
+
+def _with_margin(low: int, high: int) -> tuple[float, float]:
+    margin = max(0.5, (high - low) / 25)
+    return low - margin, high + margin

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from carambola._base.atomic import replacing
 from carambola._base.errors import InputError
-from carambola._plot import board, maps, shots
+from carambola._plot import board, maps, ratios, shots
 from carambola._report.reader import Report
 from carambola._shots.scoring import MAX_DRAWN_CUSHIONS
 
@@ -34,7 +34,7 @@ def save_report(report: Report, path: Path) -> None:
     form = _format(path)
     figure = Figure(figsize=(12, 5.4), layout="constrained")
     maps.board_map(report, figure.add_subplot(1, 2, 1))
-    maps.aspect_ratio(report, figure.add_subplot(1, 2, 2))
+    ratios.aspect_ratio(report, figure.add_subplot(1, 2, 2))
     _save(figure, path, form)
 
 

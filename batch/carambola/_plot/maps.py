@@ -1,43 +1,55 @@
-"""Counts of many boards or reds.
+"""A value for each of many boards or reds, as an image.
 
-Each picture streams its table into a fixed number of bins. Every row counts, and none is sampled
-away.
+A table streams into a fixed number of cells. Every row counts, and none is sampled away.
 """
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, Final, NamedTuple
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
-from matplotlib.ticker import LogLocator, MaxNLocator
+from matplotlib.colors import ListedColormap
+from matplotlib.image import AxesImage
+from numpy.typing import NDArray
 
 from carambola._base.errors import InputError
-from carambola._base.frames import Numbers, Tabular
+from carambola._base.frames import Tabular
 from carambola._base.text import plural
-from carambola._plot.axes import caption, colour_bar, frame_as_grid, given_or_new, rule_cells
-from carambola._plot.source import Counts, of_boards, of_table
+from carambola._plot.axes import (
+    GREY,
+    caption,
+    colour_bar,
+    frame_as_grid,
+    given_or_new,
+    rule_cells,
+)
+from carambola._plot.ratios import aspect_ratio as aspect_ratio
+from carambola._plot.source import Floats, Source, of_boards, of_reds
 from carambola._report.reader import Report
 
-_GREY = "0.75"
-_MAP_CELLS = 500  # On each axis: few enough for every cell to get a pixel.
-_RATIO_BINS, _SHARE_BINS = 800, 400
+_MOST_CELLS = 500  # On each axis: few enough for every cell to get a pixel.
+_WHOLE_CELLS: Final = "none"  # Unlike "nearest", it keeps every cell in a PDF or SVG.
 
 
-def board_map(report: "Report | Tabular", ax: Axes | None = None) -> Axes:
-    """Draw the carambolas of each `n` by `m` board, with boards that have none in grey.
+def board_map(
+    report: "Report | Tabular", ax: Axes | None = None, *, column: str = "carambola", **options: Any
+) -> Axes:
+    """Draw the carambolas of each `n` by `m` board, or any other column.
 
-    Past 500 sides a cell stands for a block of boards. It shows their mean, or grey if any of
-    them has none, so that those thin lines never vanish.
+    Boards with no carambola are grey. Past 500 sides a cell stands for a block of boards. It shows
+    their mean, or grey if any of them has none, so that those thin lines never vanish.
 
     Parameters
     ----------
     report : Report or DataFrame
-        A report with the `boards` table, or that table's `n`, `m` and `carambola`.
+        A report with the `boards` table, or a table with `n`, `m` and the column.
     ax : Axes, optional
         Where to draw; by default a new figure.
+    column : str
+        Any numeric column. Only `carambola` has grey. Missing and infinite values are left out.
+    options
+        Other keywords go to `imshow`, such as `cmap`, `vmax` and `norm`. Maps with the same limits
+        share a colour scale. The colour bar comes to a point where values pass a limit.
 
     Returns
     -------
@@ -45,28 +57,43 @@ def board_map(report: "Report | Tabular", ax: Axes | None = None) -> Axes:
 
     Examples
     --------
-    >>> carambola.plot.board_map(carambola.summarize_boards(60)).get_title()
+    >>> boards = carambola.summarize_boards(60).eval("share = carambola / shots")
+    >>> carambola.plot.board_map(boards).get_title()
     'Carambolas by board'
+    >>> carambola.plot.board_map(boards, column="share", cmap="magma", vmax=0.1).get_title()
+    'share by board'
     """
-    counts = of_boards(report)
-    ax = _map(counts, ax, "board", any_barren=True)
+    source = of_boards(report, column)
+    cells = _gather(source, column)
+    ax = given_or_new(ax)
+    _draw_means(ax, cells, column, "boards", options)
+    if column == "carambola":
+        label = "has a board with none" if cells.are_blocks else "no carambola"
+        _draw_grey(ax, cells.zeros > 0, label)
     ax.set(xlabel="m", ylabel="n")
-    which = "by board" if counts.cushions is None else f"after {plural(counts.cushions, 'cushion')}"
-    caption(ax, f"Carambolas {which}")
+    which = "by board" if source.cushions is None else f"after {plural(source.cushions, 'cushion')}"
+    caption(ax, f"{_subject(column)} {which}")
     return ax
 
 
-def red_map(reds: Tabular, ax: Axes | None = None) -> Axes:
-    """Draw the carambolas of each red, with reds that never score in grey.
+def red_map(
+    reds: Tabular, ax: Axes | None = None, *, column: str = "carambola", **options: Any
+) -> Axes:
+    """Draw the carambolas of each red, or any other column.
 
-    Past 500 rows or columns a cell stands for a block of reds, and shows their mean.
+    A grey red scores on none of the boards that were counted; it may on others. Past 500 rows or
+    columns a cell stands for a block of reds, and shows their mean.
 
     Parameters
     ----------
     reds : DataFrame
-        `red_x`, `red_y` and `carambola`, as from `summarize_reds`.
+        `red_x`, `red_y` and the column, as from `summarize_reds`.
     ax : Axes, optional
         Where to draw; by default a new figure.
+    column : str
+        Any numeric column. Only `carambola` has grey. Missing and infinite values are left out.
+    options
+        Other keywords go to `imshow`, as in `board_map`.
 
     Returns
     -------
@@ -74,114 +101,116 @@ def red_map(reds: Tabular, ax: Axes | None = None) -> Axes:
 
     Examples
     --------
-    >>> carambola.plot.red_map(carambola.summarize_reds(60)).get_title()
+    >>> carambola.plot.red_map(carambola.summarize_reds(60), norm="log").get_title()
     'Carambolas by red'
     """
-    ax = _map(of_table(reds, "red_x", "red_y", lowest=1), ax, "red", any_barren=False)
+    cells = _gather(of_reds(reds, column), column)
+    ax = given_or_new(ax)
+    _draw_means(ax, cells, column, "reds", options)
+    if column == "carambola":
+        all_zero = (cells.counts > 0) & (cells.zeros == cells.counts)
+        _draw_grey(ax, all_zero, "none on these boards")
     ax.set(xlabel="red_y (column)", ylabel="red_x (row)")
-    caption(ax, "Carambolas by red")
+    caption(ax, f"{_subject(column)} by red")
     return ax
 
 
-def _map(counts: Counts, ax: Axes | None, noun: str, any_barren: bool) -> Axes:
-    down, across = counts.rows, counts.columns
-    tall, wide = (math.ceil(len(axis) / _MAP_CELLS) for axis in (down, across))
-    rows, columns = math.ceil(len(down) / tall), math.ceil(len(across) / wide)
-    present, total, barren = np.zeros((3, rows * columns))
-    for x, y, carambolas in counts.batches:
-        i, j = (x - down.start) // (down.step * tall), (y - across.start) // (across.step * wide)
-        for sums, weights in ((present, None), (total, carambolas), (barren, carambolas == 0)):
-            sums += np.bincount(i * columns + j, weights, len(sums))
-    grey = barren >= (1 if any_barren else np.maximum(present, 1))
-    with np.errstate(invalid="ignore"):  # A cell with no rows is left blank.
-        shown = np.where(grey, -1, total / present).reshape(rows, columns)
+class _Cells(NamedTuple):
+    """The image's cells. Each stands for a block of `tall` rows by `wide` columns of the source."""
 
-    ax = given_or_new(ax)
-    (top, bottom), (left, right) = _span(down, rows * tall), _span(across, columns * wide)
-    image = ax.imshow(
-        shown,
-        cmap=colormaps["viridis"].with_extremes(under=_GREY),
-        vmin=0,
-        vmax=np.nanmax(shown, initial=1),
-        extent=(left, right, bottom, top),
-        interpolation="nearest",
+    source: Source
+    tall: int
+    wide: int
+    counts: Floats  # Of the values in each cell.
+    zeros: Floats
+    means: Floats  # NaN in a cell with no values.
+
+    @property
+    def are_blocks(self) -> bool:
+        return self.tall * self.wide > 1
+
+
+def _gather(source: Source, column: str) -> _Cells:
+    rows, columns = source.rows, source.columns
+    tall, wide = math.ceil(len(rows) / _MOST_CELLS), math.ceil(len(columns) / _MOST_CELLS)
+    height, width = math.ceil(len(rows) / tall), math.ceil(len(columns) / wide)
+    counts, zeros, totals = np.zeros((3, height * width))
+    for x, y, values in source.batches:
+        i = (x - rows.start) // (rows.step * tall)
+        j = (y - columns.start) // (columns.step * wide)
+        known = np.isfinite(values)
+        cell, values = (i * width + j)[known], values[known]
+        counts += np.bincount(cell, minlength=len(counts))
+        zeros += np.bincount(cell[values == 0], minlength=len(zeros))
+        totals += np.bincount(cell, weights=values, minlength=len(totals))
+    if not counts.any():
+        raise InputError(f"column {column} has no values to draw")
+    means = totals / np.where(counts > 0, counts, np.nan)
+    return _Cells(source, tall, wide, *(a.reshape(height, width) for a in (counts, zeros, means)))
+
+
+def _draw_means(ax: Axes, cells: _Cells, column: str, noun: str, options: dict[str, Any]) -> None:
+    rows, columns = cells.source.rows, cells.source.columns
+    rule_cells(ax, rows, columns, "white")
+    frame_as_grid(ax, _span(rows, len(rows)), _span(columns, len(columns)))
+
+    height, width = cells.means.shape
+    first_row, last_row = _span(rows, height * cells.tall)
+    left, right = _span(columns, width * cells.wide)
+    extent = left, right, last_row, first_row
+    if options.get("origin") == "lower":
+        ax.invert_yaxis()
+        extent = left, right, first_row, last_row
+
+    defaults: dict[str, Any] = {
+        "origin": "upper",
+        "aspect": ax.get_aspect(),
+        "interpolation": _WHOLE_CELLS,
+    }
+    least, greatest = np.nanmin(cells.means), np.nanmax(cells.means)
+    plain_counts = column == "carambola" and options.get("norm") is None
+    if plain_counts:
+        defaults |= {"vmin": min(least, 0), "vmax": max(greatest, 1)}
+    image = ax.imshow(cells.means, extent=extent, **(defaults | options))
+
+    label = "carambolas" if column == "carambola" else str(column)
+    if cells.are_blocks:
+        label = f"mean of {cells.tall:,} by {cells.wide:,} {noun}"
+    colour_bar(ax, image, label, whole=plain_counts, extend=_ends_passed(image, cells.means))
+
+
+def _ends_passed(image: AxesImage, values: Floats) -> str:
+    """Which ends of the colour scale have values beyond them, in `colorbar`'s words."""
+    low, high = image.get_clim()
+    known = values[np.isfinite(values)]
+    # A log scale leaves out zeros.
+    coloured = known[~np.ma.getmaskarray(image.norm(known))]  # type: ignore[arg-type]
+    below, above = (coloured < low).any(), (coloured > high).any()
+    if below and above:
+        return "both"
+    return "min" if below else "max" if above else "neither"
+
+
+def _draw_grey(ax: Axes, grey: NDArray[np.bool_], label: str) -> None:
+    """A second image over the first, so that it holds whatever the colours and their scale."""
+    means = ax.images[-1]
+    ax.imshow(
+        np.ma.masked_equal(grey, False),
+        cmap=ListedColormap([GREY]),
+        extent=means.get_extent(),
+        origin=means.origin,
+        aspect=ax.get_aspect(),
+        interpolation=_WHOLE_CELLS,
+        zorder=means.get_zorder(),
     )
-    rule_cells(ax, down, across, "white")
-    frame_as_grid(ax, _span(down, len(down)), _span(across, len(across)))
-    single = tall == wide == 1
-    label = "carambolas" if single else f"mean of {tall:,} by {wide:,} {noun}s"
-    colour_bar(ax, image, label, ticks=MaxNLocator("auto", integer=True))
-    some = any_barren and not single
-    ax.plot([], [], "s", color=_GREY, label=f"has a {noun} with none" if some else "no carambola")
-    return ax
+    ax.plot([], [], "s", color=GREY, label=label)
 
 
-def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None) -> Axes:
-    """Draw each board's scoring reds, scaled by its shorter side, against its aspect ratio.
-
-    The count stops changing once the scoring leg ends before the far wall, so longer boards share
-    the right edge. Of boards that would overlap, the one with the longest shorter side is drawn.
-
-    Parameters
-    ----------
-    report : Report or DataFrame
-        A report with the `boards` table, or that table's `n`, `m` and `carambola`.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
-
-    Returns
-    -------
-    Axes
-
-    Examples
-    --------
-    >>> carambola.plot.aspect_ratio(carambola.summarize_boards(60)).get_title()
-    'Count against aspect ratio'
-    """
-    counts = of_boards(report)
-    if counts.cushions is None:
-        unsettled = (ratio[share < 1] for _, ratio, share in map(_scaled, counts.batches))
-        widest = math.ceil(max(ratios.max(initial=1) for ratios in unsettled)) + 1
-    else:
-        widest = counts.cushions + 2
-    sides = np.zeros((_RATIO_BINS + 1) * (_SHARE_BINS + 1), np.int64)
-    ratios, shares = np.zeros((2, len(sides)))
-    for a, ratio, share in map(_scaled, counts.batches):
-        ratio = np.minimum(ratio, widest)
-        column = ((ratio - 1) / (widest - 1) * _RATIO_BINS).astype(np.int64)
-        bins = np.ceil(share * _SHARE_BINS).astype(np.int64) * (_RATIO_BINS + 1) + column
-        np.maximum.at(sides, bins, a)
-        best = sides[bins] == a
-        ratios[bins[best]], shares[bins[best]] = ratio[best], share[best]
-
-    ax = given_or_new(ax)
-    drawn = np.argsort(sides)[np.count_nonzero(sides == 0) :]
-    scoring, barren = drawn[shares[drawn] > 0], drawn[shares[drawn] == 0]
-    style: dict[str, Any] = {"s": 7, "linewidths": 0, "rasterized": True}
-    norm = LogNorm(2, max(int(sides.max()), 10))
-    dots = ax.scatter(
-        ratios[scoring], shares[scoring], c=sides[scoring], cmap="plasma_r", norm=norm, **style
-    )
-    ax.scatter(ratios[barren], shares[barren], color=_GREY, label="no carambola", **style)
-    colour_bar(ax, dots, "a = shorter side - 1", ticks=LogLocator(subs=(1, 3)), format="{x:,.0f}")
-    ax.set_xlabel(f"b / a, with b = longer side - 1 ({widest} means {widest}+)")
-    ax.set(ylabel="(reds from a corner + 1) / a", ylim=(-0.03, 1.03))
-    caption(ax, "Count against aspect ratio")
-    return ax
+def _subject(column: str) -> str:
+    return "Carambolas" if column == "carambola" else column
 
 
-def _scaled(batch: Sequence[Numbers]) -> tuple[Numbers, Numbers, Numbers]:
-    """Each board's `a`, its `b / a`, and the share of a full leg that scores."""
-    n, m, carambolas = batch
-    a, b = np.minimum(n, m) - 1, np.maximum(n, m) - 1
-    # A leg of `a` steps has `a - 1` cells, so adding one lets small boards meet large ones.
-    share = np.where(carambolas > 0, (carambolas / 4 + 1) / a, 0)
-    if share[at := share.argmax()] > 1:
-        raise InputError(f"a {n[at]} by {m[at]} board cannot have {carambolas[at]} carambolas")
-    return a, b / a, share
-
-
-def _span(sides: range, count: int) -> tuple[float, float]:
-    """The outer edges of the first `count` sides' cells."""
-    low = sides.start - sides.step / 2
-    return low, low + count * sides.step
+def _span(centres: range, count: int) -> tuple[float, float]:
+    """The outer edges of the first `count` cells."""
+    low = centres.start - centres.step / 2
+    return low, low + count * centres.step

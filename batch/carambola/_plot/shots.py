@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
@@ -11,6 +11,7 @@ from carambola._base.errors import InputError
 from carambola._base.text import headline
 from carambola._plot.axes import given_or_new
 from carambola._plot.felt import BALL, FELT, INK, OTHER_FELT, RED, WALL, draw_board, finish, mark
+from carambola._plot.room import scale_of
 from carambola._shots.scoring import MAX_DRAWN_CUSHIONS, Scoring
 from carambola.judge import Cell
 from carambola_kernels.unfolding import ceil_div, corner, leg_start
@@ -85,52 +86,56 @@ def unfolded(trace: "Trace", ax: Axes | None = None) -> Axes:
     >>> carambola.plot.unfolded(carambola.trace(7, 10, white=(0, 0), red=(4, 2))).get_title()
     'Unfolded: carambola after 3 cushions, 16 steps'
     """
-    a, b = trace.n - 1, trace.m - 1
-    walls = _wall_steps(trace)[1 : trace.cushions + 1]
+    cushion_steps = _wall_steps(trace)[1 : trace.cushions + 1]
     ax = given_or_new(ax)
+    a, b = trace.n - 1, trace.m - 1
     white_x, white_y = trace.white
-    down, across = -1 if white_x else 1, -1 if white_y else 1
+    down = -1 if white_x else 1
+    across = -1 if white_y else 1
+
+    # The real board is in row 0 and column 0 of the mirrored ones.
     rows = sorted(down * i for i in range(ceil_div(trace.steps, a)))
     columns = sorted(across * j for j in range(ceil_div(trace.steps, b)))
-    top, bottom, left, right = rows[0] * a, rows[-1] * a + a, columns[0] * b, columns[-1] * b + b
-
+    top, bottom = rows[0] * a, (rows[-1] + 1) * a
+    left, right = columns[0] * b, (columns[-1] + 1) * b
     shades = [[(i + j) % 2 for j in columns] for i in rows]
     felts = ListedColormap([FELT, OTHER_FELT])
     edges = range(left, right + 1, b), range(top, bottom + 1, a)
     ax.pcolormesh(*edges, shades, cmap=felts, vmin=0, vmax=1, edgecolors=WALL, lw=0.8)
     draw_board(ax, trace.n, trace.m, felt=False)
-    if trace.red:
-        x, y = trace.red
-        images = (
-            (i * a + (a - x if i % 2 else x), j * b + (b - y if j % 2 else y))
-            for i in rows
-            for j in columns
-        )
-        size = 6 if len(rows) + len(columns) < 20 else 2
-        mark(
-            ax, images, ls="", marker="o", ms=size, color=RED, alpha=0.6, label="images of the red"
-        )
 
-    line = [(white_x + down * step, white_y + across * step) for step in (0, *walls, trace.steps)]
+    red_x, red_y = trace.red or trace.white
+    if trace.red:
+        images = [(_mirrored(red_x, a, i), _mirrored(red_y, b, j)) for i in rows for j in columns]
+        size = 6 if len(rows) + len(columns) < 20 else 2
+        label = "images of the red"
+        mark(ax, images, ls="", marker="o", ms=size, color=RED, alpha=0.6, label=label)
+
+    steps = 0, *cushion_steps, trace.steps
+    line = [(white_x + down * step, white_y + across * step) for step in steps]
     mark(ax, line, color=INK)
     _draw_balls(ax, trace)
     if trace.cell_at(trace.steps) == trace.red:
         mark(ax, line[-1:], color=RED, label="hit", **{**BALL, "marker": "*", "ms": 17})
     _number_cushions(ax, line[1:-1])
+
     # The far end of a long board would squeeze the line into a corner.
-    red_x, red_y = trace.red or trace.white
     reach = 2 * max(trace.steps, min(a, b), abs(red_x - white_x), abs(red_y - white_y))
-    spans = (
-        (max(low, white - reach), min(high, white + reach))
-        for low, high, white in ((top, bottom, white_x), (left, right, white_y))
-    )
-    return finish(ax, f"Unfolded: {_headline(trace)}", *spans)
+    rows_shown = max(top, white_x - reach), min(bottom, white_x + reach)
+    columns_shown = max(left, white_y - reach), min(right, white_y + reach)
+    return finish(ax, f"Unfolded: {_headline(trace)}", rows_shown, columns_shown)
+
+
+def _mirrored(position: int, span: int, copy: int) -> int:
+    """Where a row or column lies in this copy of the board. Every other copy is flipped."""
+    return copy * span + (span - position if copy % 2 else position)
 
 
 def cushions_drawn(trace: "Trace") -> int:
     """The cushions before the scoring leg, or before the corner if that comes first."""
     a, b = trace.n - 1, trace.m - 1
-    return min(trace.cushions_wanted, corner(a, b, math.gcd(a, b))[0])
+    cushions_to_corner, _ = corner(a, b, math.gcd(a, b))
+    return min(trace.cushions_wanted, cushions_to_corner)
 
 
 def _wall_steps(trace: "Trace") -> list[int]:
@@ -156,7 +161,7 @@ def _draw_balls(ax: Axes, trace: "Trace") -> None:
 
 def _number_cushions(ax: Axes, cells: Iterable[Cell]) -> None:
     disc = {"boxstyle": "circle,pad=0.2", "facecolor": INK, "edgecolor": "none"}
+    style: dict[str, Any] = {"color": "white", "ha": "center", "va": "center", "zorder": 5}
+    size = 8 * scale_of(ax)
     for number, (x, y) in enumerate(cells, 1):
-        ax.text(
-            y, x, str(number), color="white", size=8, ha="center", va="center", bbox=disc, zorder=5
-        )
+        ax.text(y, x, str(number), size=size, bbox=disc, **style)

@@ -1,59 +1,80 @@
-"""The counts that a map draws, from a report or a table, a batch at a time."""
+"""The values that a picture draws, from a report or a table, a batch at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from carambola._base.errors import InputError, broken_rule
-from carambola._base.frames import Numbers, Tabular, as_frame, naming_rows, whole_numbers
+from carambola._base.frames import Tabular, as_frame, naming_rows, whole_numbers
 from carambola._report.reader import Report, grid_of
 from carambola_kernels.constants import MAX_SIDE
 
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Batch = tuple[Integers, Integers, Floats]
+"""Rows, columns, and the value at each. A missing value is NaN."""
+
 _BATCH_ROWS = 2**20
+_NUMERIC = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
 
 
-class Counts(NamedTuple):
-    """Each batch is a row, a column and the carambolas there. A report's can be read only once."""
-
+class Source(NamedTuple):
     rows: range
     columns: range
-    batches: Iterable[Sequence[Numbers]]
+    batches: Iterable[Batch]  # A report's can be read only once.
     cushions: int | None = None  # A table does not say.
 
 
-def of_boards(source: "Report | Tabular") -> Counts:
-    if not isinstance(source, Report):
-        return of_table(source, "n", "m", lowest=3)
-    grid = grid_of(source)
+def of_boards(boards: "Report | Tabular", column: str) -> Source:
+    if not isinstance(boards, Report):
+        return _of_table(boards, "n", "m", column, lowest=3)
+    grid = grid_of(boards)
     if not grid.boards:
-        raise InputError(f"{source.path} has no boards to draw")
-    frames = source.batches("boards", columns=["n", "m", "carambola"])
-    batches = ([frame[name].to_numpy() for name in frame.columns] for frame in frames)
-    return Counts(grid.n, grid.m, batches, grid.cushions)
+        raise InputError(f"{boards.path} has no boards to draw")
+    batches = (
+        (frame["n"].to_numpy(), frame["m"].to_numpy(), _floats(frame, column))
+        for frame in boards.batches("boards", columns=["n", "m", column])
+    )
+    return Source(grid.n, grid.m, batches, grid.cushions)
 
 
-def of_table(table: Tabular, row: str, column: str, lowest: int) -> Counts:
-    floors = {row: lowest, column: lowest, "carambola": 0}
-    frame = as_frame(table, list(floors))
+def of_reds(reds: Tabular, column: str) -> Source:
+    return _of_table(reds, "red_x", "red_y", column, lowest=1)
+
+
+def _of_table(table: Tabular, down: str, across: str, column: str, lowest: int) -> Source:
+    frame = as_frame(table, [down, across, column])
     if frame.empty:
         raise InputError("the table has no rows to draw")
     with naming_rows(frame):
-        columns = [whole_numbers(name, frame[name]) for name in floors]
-        for (name, floor), values in zip(floors.items(), columns, strict=True):
-            if values[at := int(values.argmin())] < floor:
-                raise broken_rule(name, int(values[at]), f"must be at least {floor}", at)
-            if floor and values[at := int(values.argmax())] > MAX_SIDE:
-                raise broken_rule(name, int(values[at]), f"must be at most {MAX_SIDE:,}", at)
-    columns = [values.astype(np.int64, copy=False) for values in columns]
-    batches = [
-        [values[start : start + _BATCH_ROWS] for values in columns]
-        for start in range(0, len(frame), _BATCH_ROWS)
-    ]
-    return Counts(_covering(columns[0]), _covering(columns[1]), batches)
+        rows, columns = _positions(frame, down, lowest), _positions(frame, across, lowest)
+    values = _floats(frame, column)
+    slices = (slice(start, start + _BATCH_ROWS) for start in range(0, len(frame), _BATCH_ROWS))
+    batches = [(rows[part], columns[part], values[part]) for part in slices]
+    return Source(_covering(rows), _covering(columns), batches)
 
 
-def _covering(values: Numbers) -> range:
+def _positions(frame: pd.DataFrame, name: str, lowest: int) -> Integers:
+    values = whole_numbers(name, frame[name])
+    least, greatest = int(values.argmin()), int(values.argmax())
+    if values[least] < lowest:
+        raise broken_rule(name, int(values[least]), f"must be at least {lowest}", least)
+    if values[greatest] > MAX_SIDE:
+        raise broken_rule(name, int(values[greatest]), f"must be at most {MAX_SIDE:,}", greatest)
+    return values.astype(np.int64, copy=False)
+
+
+def _floats(frame: pd.DataFrame, name: str) -> Floats:
+    kind = pd.api.types.infer_dtype(frame[name])
+    if kind not in _NUMERIC:
+        raise InputError(f"column {name} must hold numbers to be drawn, not {kind} values")
+    return frame[name].to_numpy(np.float64, na_value=np.nan)
+
+
+def _covering(values: Integers) -> range:
     """The shortest range that holds them all."""
     low = int(values.min())
     step = np.gcd.reduce(values - low)

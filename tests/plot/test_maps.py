@@ -1,0 +1,207 @@
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import Normalize, to_rgba
+from matplotlib.figure import Figure
+
+import carambola
+from carambola import InputError, plot
+
+GREY, BLANK = to_rgba("0.75"), to_rgba("white")
+
+
+def values_of(ax):
+    return ax.images[0].get_array().filled(np.nan)
+
+
+def grey_of(ax):
+    return ~np.ma.getmaskarray(ax.images[1].get_array())
+
+
+def legend_of(ax):
+    return [text.get_text() for text in ax.get_legend().texts]
+
+
+def colours_seen(ax, cells):
+    """The pixels in the middle of these cells."""
+    canvas = FigureCanvasAgg(ax.figure)
+    canvas.draw()
+    across, up = ax.transData.transform([cell[::-1] for cell in cells]).astype(int).T
+    return np.asarray(canvas.buffer_rgba())[::-1][up, across] / 255
+
+
+def row_of_boards(values):
+    return {"n": 3, "m": range(3, 3 + len(values)), "value": values}
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: plot.board_map("report"), "not str"),
+        (lambda: plot.board_map(carambola.summarize_boards(2)), "no rows"),
+        (lambda: plot.board_map({"n": [5, 2], "m": 5, "carambola": 0}), "row 1, n = 2"),
+        (lambda: plot.board_map({"n": 5, "m": 2**62, "carambola": 0}), "must be at most"),
+        (lambda: plot.aspect_ratio({"n": 5, "m": 9, "carambola": 16}), "cannot have 16"),
+        (lambda: plot.red_map(carambola.summarize_boards(5)), "missing column red_x, red_y"),
+        (lambda: plot.aspect_ratio({"n": 5, "m": 9, "carambola": 13}), "cannot have 13"),
+        (lambda: plot.aspect_ratio({"n": 5, "m": 9, "carambola": -4}), "cannot have -4"),
+        (lambda: plot.aspect_ratio({"n": 5, "m": 9, "carambola": np.nan}), "cannot have nan"),
+        (lambda: plot.board_map(row_of_boards([1]), column="share"), "missing column share"),
+        (lambda: plot.board_map(row_of_boards(["1"]), column="value"), "numbers .* not string"),
+        (lambda: plot.board_map(row_of_boards([1j]), column="value"), "not complex"),
+        (lambda: plot.board_map(row_of_boards([np.nan]), column="value"), "has no values"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
+
+
+@pytest.mark.parametrize(("size", "block"), [(12, 1), (1002, 2)])
+def test_the_map_of_reds_shows_means_and_is_grey_where_none_scores(ax, size, block):
+    reds = carambola.summarize_reds(size)
+    cells = (size - 2) // block
+    means = reds.carambola.to_numpy().reshape(cells, block, cells, block).mean(axis=(1, 3))
+    plot.red_map(reds, ax)
+    assert np.array_equal(values_of(ax), means)
+    assert np.array_equal(grey_of(ax), means == 0)
+    assert list(ax.images[0].get_extent()) == [0.5, size - 1.5, size - 1.5, 0.5]
+    assert legend_of(ax) == ["none on these boards"]
+
+
+@pytest.mark.parametrize("as_table", [False, True])
+def test_the_map_shows_each_board_with_the_barren_ones_grey(ax, tmp_path, as_table):
+    report = carambola.sweep(tmp_path, 30, m=range(4, 50, 3), tables="boards")
+    plot.board_map(report.boards()[::-1] if as_table else report, ax)
+    counts = report.boards().pivot(index="n", columns="m", values="carambola").to_numpy()
+    assert np.array_equal(values_of(ax), counts)
+    assert np.array_equal(grey_of(ax), counts == 0)
+    assert list(ax.images[0].get_extent()) == [2.5, 50.5, 30.5, 2.5]
+
+
+@pytest.mark.slow
+def test_a_large_map_loses_no_barren_line(ax, tmp_path):
+    report = carambola.sweep(tmp_path, 1502, tables="boards")
+    blocks = report.boards().carambola.to_numpy().reshape(500, 3, 500, 3)
+    plot.board_map(report, ax)
+    assert np.allclose(values_of(ax), blocks.mean(axis=(1, 3)))
+    assert np.array_equal(grey_of(ax), (blocks == 0).any(axis=(1, 3)))
+    assert legend_of(ax) == ["has a board with none"]
+
+
+@pytest.mark.parametrize("column", ["early_hit", "n"])
+def test_any_column_of_a_report_is_drawn_without_grey(ax, tmp_path, column):
+    report = carambola.sweep(tmp_path, 12, tables="boards")
+    plot.board_map(report, ax, column=column)
+    assert np.array_equal(values_of(ax).ravel(), report.boards()[column])
+    assert (len(ax.images), ax.get_legend()) == (1, None)
+    assert ax.get_title() == f"{column} after 3 cushions"
+    assert ax.images[0].colorbar.ax.get_ylabel() == column
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([-1.5, 0, np.nan, np.inf, 2], [-1.5, 0, np.nan, np.nan, 2]),
+        (pd.array([-1, None, 2], "Int8"), [-1, np.nan, 2]),
+        (pd.array([0.5, None, 2], "double[pyarrow]"), [0.5, np.nan, 2]),
+        ([True, False], [1, 0]),
+        ([Decimal("0.25"), None, Decimal(1)], [0.25, np.nan, 1]),
+    ],
+)
+def test_numbers_of_any_kind_span_the_colours(ax, values, expected):
+    plot.board_map(row_of_boards(values), ax, column="value")
+    assert np.array_equal(values_of(ax), [expected], equal_nan=True)
+    assert ax.images[0].get_clim() == (np.nanmin(expected), np.nanmax(expected))
+
+
+def test_a_blocks_mean_leaves_out_missing_values(ax):
+    values = [1, None, None, None, 2, 5, *[0] * 994]
+    reds = pa.table({"red_x": [1] * 1000, "red_y": range(1, 1001), "value": values})
+    plot.red_map(reds, ax, column="value")
+    assert np.array_equal(values_of(ax)[0, :3], [1, np.nan, 3.5], equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"norm": "log"}, {"vmin": 5}, {"cmap": "magma"}, {"origin": "lower"}]
+)
+def test_grey_blank_and_colour_stay_apart_and_in_place_with_any_options(ax, options):
+    reds = {"red_x": [1, 1, 2], "red_y": [1, 2, 2], "carambola": [0, 4, 8]}
+    image = plot.red_map(reds, ax, **options).images[0]
+    seen = colours_seen(ax, [(1, 1), (2, 1), (1, 2), (2, 2)])
+    assert np.allclose(seen, [GREY, BLANK, *image.to_rgba(np.array([4, 8]))], atol=0.01)
+    assert image.get_cmap().name == options.get("cmap", "viridis")
+    assert ax.yaxis_inverted() == ("origin" not in options)
+
+
+@pytest.mark.parametrize(
+    ("options", "limits", "pointed"),
+    [
+        ({}, (0, 8), "neither"),
+        ({"vmax": 20}, (0, 20), "neither"),
+        ({"vmax": 6}, (0, 6), "max"),
+        ({"vmin": 5}, (5, 8), "min"),
+        ({"norm": Normalize(5, 6)}, (5, 6), "both"),
+    ],
+)
+def test_the_colour_bar_points_where_values_pass_its_limits(ax, options, limits, pointed):
+    image = plot.board_map({"n": 7, "m": [8, 9], "carambola": [4, 8]}, ax, **options).images[0]
+    assert (image.get_clim(), image.colorbar.extend) == (limits, pointed)
+
+
+def test_a_log_scale_does_not_point_at_zeros(ax):
+    image = plot.board_map(row_of_boards([0, 1, 9]), ax, column="value", norm="log").images[0]
+    assert (image.get_clim(), image.colorbar.extend) == ((1, 9), "neither")
+
+
+def test_two_maps_share_a_scale_and_can_do_with_one_bar():
+    left, right = Figure().subplots(1, 2)
+    scale = Normalize(0, 100)
+    plot.board_map(carambola.summarize_boards(10), left, norm=scale)
+    plot.board_map(carambola.summarize_boards(20), right, norm=scale)
+    left.images[0].colorbar.remove()
+    scale.vmax = 50
+    assert left.images[0].get_clim() == right.images[0].colorbar.ax.get_ylim() == (0, 50)
+    assert not left.child_axes
+
+
+@pytest.mark.parametrize("cushions", [0, 3, 8])
+def test_a_table_gives_the_same_aspect_ratios_as_its_report(tmp_path, cushions):
+    report = carambola.sweep(tmp_path, 60, cushions=cushions, tables="boards")
+    ours, theirs = (
+        plot.aspect_ratio(source, Figure().add_subplot()).collections[0].get_offsets()
+        for source in (report, report.boards())
+    )
+    assert np.array_equal(ours, theirs)
+
+
+def test_the_counts_collapse_onto_one_broken_line(ax, tmp_path):
+    dots = plot.aspect_ratio(carambola.sweep(tmp_path, 100), ax).collections[0]
+    ratio, share = dots.get_offsets().T
+    line = np.interp(ratio, [1, 1.5, 2, 3, 4], [0, 1, 1, 0, 1])
+    assert len(ratio) > 1000
+    assert (abs(share - line) <= 1 / dots.get_array() + 1e-9).all()
+
+
+@pytest.mark.parametrize("colours", [{}, {3: "red", 4: "blue"}])
+def test_cushion_counts_share_one_axes_and_one_legend(ax, colours):
+    for cushions in (3, 4):
+        options = {"color": colours[cushions]} if colours else {}
+        boards = carambola.summarize_boards(30, cushions=cushions)
+        plot.aspect_ratio(boards, ax, label=f"{cushions} cushions", **options)
+    assert legend_of(ax) == ["3 cushions", "4 cushions", "and longer boards"]
+    drawn = [tuple(dots.get_facecolor()[0]) for dots in ax.collections]
+    assert drawn == [to_rgba(colour) for colour in colours.values() or ("C0", "C1")]
+    assert [dots.get_offsets()[:, 1].min() for dots in ax.collections] == [0, 0]
+    assert [line.get_xydata().tolist() for line in ax.lines] == [[[5, 1]], [[6, 1]]]
+    assert not ax.child_axes
+
+
+def test_no_arrowhead_stands_for_boards_that_are_not_there(ax):
+    plot.aspect_ratio(carambola.summarize_boards(6), ax, cmap="magma")
+    assert legend_of(ax) == ["no carambola"]
+    assert ax.collections[0].get_cmap().name == "magma"
