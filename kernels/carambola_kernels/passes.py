@@ -7,6 +7,8 @@ passes as the outer loop and the shots as the inner one, that takes only 32-bit 
 The few divisions are done in doubles, which hold every step of 200 cushions exactly.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,91 +21,142 @@ MOST_CUSHIONS = 200
 """Past this, Euclid's algorithm is about as quick."""
 
 _BLOCK = 512
-_NOTHING = 2 * MOST_CUSHIONS
-"""An event is `2 * pass` for the red, `2 * pass + 1` for a corner, or this."""
+_NO_EVENT = 2 * MOST_CUSHIONS
 
-_Lanes = NDArray[np.int32]
+_Lane = NDArray[np.int32]
+
+
+class _Lanes(NamedTuple):
+    """What is known of each shot of a block. The white starts from (0, 0)."""
+
+    a: _Lane
+    b: _Lane
+    along: _Lane
+    """The red's coordinate on the long side."""
+    across: _Lane
+    """And on the short side."""
+    wanted: _Lane
+    legal: _Lane
+    period: _Lane
+    """Twice the short side."""
+    phase: _Lane
+    to_red: _Lane
+    """What the phase gains in the first pass, until the ball is level with the red."""
+    to_wall: _Lane
+    """And from there to the end of that pass."""
+    event: _Lane
+    """The first to happen: `2 * pass` for the red, `2 * pass + 1` for a corner, or `_NO_EVENT`."""
 
 
 @Kernel
-def play_by_passes(shots: Shots, cushions: int, endings: Endings) -> None:
+def play_by_passes(shots: Shots, most: int, each: Column, endings: Endings) -> None:
+    """Each shot wants its count in `each` or, if that is empty, `most`."""
     n, m, whites_x, whites_y, reds_x, reds_y = shots
     outcome, met, steps, end_x, end_y = endings
-    lanes = np.empty((10, _BLOCK), np.int32)
+    lanes = _empty_lanes()
     for start in range(0, len(outcome), _BLOCK):
         rows = slice(start, start + _BLOCK)
         block = n[rows], m[rows], whites_x[rows], whites_y[rows], reds_x[rows], reds_y[rows]
-        ends = outcome[rows], met[rows], steps[rows], end_x[rows], end_y[rows]
-        _load(block, lanes)
-        _find_events(len(ends[0]), cushions // 2 + 1, lanes)
-        _finish(lanes, block[2], block[3], cushions, ends)
+        block_endings = outcome[rows], met[rows], steps[rows], end_x[rows], end_y[rows]
+        _load(block, most, each[rows], lanes)
+        _find_events(len(outcome[rows]), most // 2 + 1, lanes)
+        _finish(lanes, whites_x[rows], whites_y[rows], block_endings)
 
 
 @helper
-def _load(shots: Shots, lanes: _Lanes) -> None:
+def _empty_lanes() -> _Lanes:
+    return _Lanes(
+        a=_lane(), b=_lane(), along=_lane(), across=_lane(), wanted=_lane(), legal=_lane(),
+        period=_lane(), phase=_lane(), to_red=_lane(), to_wall=_lane(), event=_lane(),
+    )  # fmt: skip
+
+
+@helper
+def _lane() -> _Lane:
+    return np.empty(_BLOCK, np.int32)
+
+
+@helper
+def _load(shots: Shots, most: int, each: Column, lanes: _Lanes) -> None:
     """Check each shot, and mirror it so that the white starts from (0, 0)."""
     n, m, whites_x, whites_y, reds_x, reds_y = shots
-    sides_x, sides_y, along, across, illegal = lanes[0], lanes[1], lanes[2], lanes[3], lanes[9]
     for i in range(len(n)):
         legal_x, a, white_x, red_x = checked_axis(n[i], whites_x[i], reds_x[i])
         legal_y, b, white_y, red_y = checked_axis(m[i], whites_y[i], reds_y[i])
         x, y = mirror(red_x, white_x), mirror(red_y, white_y)
-        sides_x[i], sides_y[i], illegal[i] = a, b, 0 if legal_x & legal_y else ILLEGAL
-        across[i], along[i] = (x, y) if a < b else (y, x)
+        lanes.a[i], lanes.b[i] = a, b
+        lanes.across[i], lanes.along[i] = (x, y) if a < b else (y, x)
+        lanes.legal[i] = legal_x & legal_y
+    for i in range(len(n)):
+        lanes.wanted[i] = each[i] if len(each) else most
 
 
 @helper
 def _find_events(size: int, passes: int, lanes: _Lanes) -> None:
-    a, b, along, across, event = lanes[0], lanes[1], lanes[2], lanes[3], lanes[4]
-    period, phase, to_red, to_wall = lanes[5], lanes[6], lanes[7], lanes[8]
+    period, phase, across, event = lanes.period, lanes.phase, lanes.across, lanes.event
+    to_red, to_wall = lanes.to_red, lanes.to_wall
     for i in range(size):
-        lap, long = 2 * float(min(a[i], b[i])), float(max(a[i], b[i]))
-        period[i], phase[i], event[i] = np.int32(lap), 0, _NOTHING
-        to_red[i] = np.int32(_divide(float(along[i]), lap)[1])
-        to_wall[i] = np.int32(_divide(long - along[i], lap)[1])
+        short, long = float(min(lanes.a[i], lanes.b[i])), float(max(lanes.a[i], lanes.b[i]))
+        along = float(lanes.along[i])
+        _, red_rest = _divide(along, 2 * short)
+        _, wall_rest = _divide(long - along, 2 * short)
+        to_red[i], to_wall[i] = np.int32(red_rest), np.int32(wall_rest)
+        period[i], phase[i], event[i] = np.int32(2 * short), 0, _NO_EVENT
+
+    no_event = np.int32(_NO_EVENT)
     for number in range(passes):
-        on_red, in_corner, nothing = (
-            np.int32(2 * number),
-            np.int32(2 * number + 1),
-            np.int32(_NOTHING),
-        )
+        red_event, corner_event = np.int32(2 * number), np.int32(2 * number + 1)
         for i in range(size):
-            level = _advanced(phase[i], to_red[i], period[i])
-            phase[i] = wall = _advanced(level, to_wall[i], period[i])
-            hit = (level == across[i]) | (np.int32(period[i] - level) == across[i])
-            cornered = (wall == 0) | (np.int32(period[i] - wall) == wall)
-            event[i] = min(event[i], on_red if hit else in_corner if cornered else nothing)
-        to_red, to_wall = to_wall, to_red
+            at_red = _advanced(phase[i], to_red[i], period[i])
+            at_wall = _advanced(at_red, to_wall[i], period[i])
+            # Phases `p` and `period - p` are the same place, on the way out and on the way back.
+            hit = (at_red == across[i]) | (np.int32(period[i] - at_red) == across[i])
+            cornered = (at_wall == 0) | (np.int32(period[i] - at_wall) == at_wall)
+            this_event = red_event if hit else corner_event if cornered else no_event
+            phase[i], event[i] = at_wall, min(event[i], this_event)
+        to_red, to_wall = to_wall, to_red  # The next pass runs the other way.
 
 
 @helper
-def _finish(
-    lanes: _Lanes, whites_x: Column, whites_y: Column, cushions: int, ends: Endings
-) -> None:
+def _finish(lanes: _Lanes, whites_x: Column, whites_y: Column, endings: Endings) -> None:
     """Stop at the event or at the cushion too many. The walls under the ball tell which it was."""
-    sides_x, sides_y, along, event, illegal = lanes[0], lanes[1], lanes[2], lanes[4], lanes[9]
-    outcome, met, steps, end_x, end_y = ends
+    outcome, met, steps, end_x, end_y = endings
     for i in range(len(outcome)):
-        a, b = float(sides_x[i]), float(sides_y[i])
-        share = (cushions + 1) * b / (a + b)  # As in `leg_start`.
-        limit = min(a * np.ceil(share), b * (cushions + 1 - np.floor(share)))
-        long = max(a, b)
-        before_wall = 0.0 if event[i] & 1 else float(along[i]) if event[i] & 2 else long - along[i]
-        t = min(limit, np.int32(event[i] // 2 + 1) * long - before_wall)
+        a, b, wanted = float(lanes.a[i]), float(lanes.b[i]), lanes.wanted[i]
+        event_step = _event_step(lanes.event[i], float(lanes.along[i]), max(a, b))
+        t = min(event_step, _cushion_step(float(wanted) + 1, a, b))
 
-        walls_x, on_x, end_x[i] = _place(t, a, whites_x[i])
-        walls_y, on_y, end_y[i] = _place(t, b, whites_y[i])
-        passed = np.int32(walls_x + walls_y)
-        on_red = CARAMBOLA if passed == cushions else EARLY_HIT
-        on_wall = CORNER if on_x & on_y else CUSHION_LIMIT
-        outcome[i] = (on_wall if on_x | on_y else on_red) | illegal[i]  # ILLEGAL has every bit set.
-        met[i], steps[i] = passed + (on_x != on_y), t
+        walls_x, on_wall_x, end_x[i] = _place(t, a, whites_x[i])
+        walls_y, on_wall_y, end_y[i] = _place(t, b, whites_y[i])
+        walls_passed = np.int32(walls_x + walls_y)
+        on_cushion = on_wall_x != on_wall_y
+        on_red = CARAMBOLA if walls_passed == wanted else EARLY_HIT
+        on_wall = CUSHION_LIMIT if on_cushion else CORNER
+        code = on_wall if on_wall_x | on_wall_y else on_red
+        outcome[i] = code if lanes.legal[i] else ILLEGAL
+        met[i] = walls_passed + on_cushion
+        steps[i] = t
+
+
+@helper
+def _event_step(event: np.int32, along: float, long: float) -> float:
+    in_corner, returning = event & 1, event & 2
+    end_of_pass = float(np.int32(event // 2 + 1)) * long
+    red_to_wall = along if returning else long - along
+    return end_of_pass if in_corner else end_of_pass - red_to_wall
+
+
+@helper
+def _cushion_step(cushion: float, a: float, b: float) -> float:
+    """`leg_start`, in doubles."""
+    share = cushion * b / (a + b)
+    return float(min(a * np.ceil(share), b * (cushion - np.floor(share))))
 
 
 @helper
 def _divide(t: float, side: float) -> tuple[float, float]:
     """The multiples of `side` between 0 and `t`, and the rest, from 1 to `side`."""
-    walls = np.floor((t - 0.5) * (1 / side))
+    walls = np.floor((t - 0.5) * (1 / side))  # The half step outweighs any rounding.
     return walls, t - walls * side
 
 
@@ -111,7 +164,8 @@ def _divide(t: float, side: float) -> tuple[float, float]:
 def _place(t: float, side: float, white: int) -> tuple[float, bool, np.int32]:
     """On one axis at step `t`: the walls passed, whether the ball is on one, and its coordinate."""
     walls, rest = _divide(t, side)
-    backwards = (np.int32(walls) & 1 != 0) != (white != 0)
+    turned, from_far_wall = np.int32(walls) & 1 != 0, white != 0
+    backwards = turned != from_far_wall
     return walls, rest == side, np.int32(side - rest if backwards else rest)
 
 

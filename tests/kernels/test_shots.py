@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import carambola
@@ -30,11 +30,16 @@ def aimed_shots(draw, legs):
     return a + 1, b + 1, white_x, white_y, abs(x - white_x), abs(y - white_y)
 
 
+def by_passes(shots, cushions, endings):
+    play_by_passes(shots, cushions, np.empty(0, np.int64), endings)
+
+
+@pytest.mark.slow
 def test_all_three_kernels_equal_the_judge_on_every_shot_to_size_20():
     expected = oracle.shots_table(20)
     pd.testing.assert_frame_equal(carambola.simulate(expected[oracle.SHOT]), expected)
 
-    for kernel in (play_by_passes, play_any_cushions):
+    for kernel in (by_passes, play_any_cushions):
         endings = empty_endings(len(expected))
         kernel(tuple(expected[name].to_numpy().copy() for name in oracle.SHOT), 3, endings)
         assert np.array_equal(endings[0], expected.outcome.cat.codes)
@@ -46,6 +51,24 @@ def test_any_number_of_cushions_equals_the_judge(cushions):
     expected = oracle.shots_table(13, cushions)
     result = carambola.simulate(expected[oracle.SHOT], cushions=cushions)
     pd.testing.assert_frame_equal(result, expected)
+
+
+@pytest.mark.parametrize("counts", [(0, 1, 2, 3), (0, 1, 2, 3, 4, 5, 100), (0, 3, 8, 2 * 10**9)])
+def test_cushions_per_shot_equal_the_judge_in_each_kernel(counts):
+    tables = [oracle.shots_table(13, count).assign(wanted=count) for count in counts]
+    expected = pd.concat(tables).sample(frac=1, random_state=0)
+    result = carambola.simulate(expected[[*oracle.SHOT, "wanted"]], cushions="wanted")
+    pd.testing.assert_frame_equal(result[expected.columns], expected)
+
+
+@pytest.mark.parametrize("most", [3, 12, MOST_CUSHIONS, MOST_CUSHIONS + 20])
+@settings(max_examples=25)
+@given(data=st.data())
+def test_cushions_per_shot_up_to_the_limit(most, data):
+    pair = st.tuples(aimed_shots(legs=most + 1), st.integers(0, most))
+    shots, wanted = zip(*data.draw(st.lists(pair, min_size=17, max_size=17)), strict=True)
+    result = carambola.simulate(oracle.frame(shots).assign(wanted=wanted), cushions="wanted")
+    assert oracle.endings(result) == list(map(oracle.leg_by_leg, shots, wanted))
 
 
 @given(st.lists(aimed_shots(legs=4), min_size=17, max_size=17))  # Enough for the vector loop.
