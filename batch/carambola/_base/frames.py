@@ -25,11 +25,7 @@ def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
     elif hasattr(table, "__arrow_c_stream__"):
         frame = _from_arrow(table)
     elif isinstance(table, Mapping):
-        only_scalars = table and all(map(pd.api.types.is_scalar, table.values()))
-        try:
-            frame = pd.DataFrame(dict(table), index=pd.RangeIndex(1) if only_scalars else None)
-        except (ValueError, TypeError, OverflowError) as error:
-            raise InputError(f"the columns do not make a table: {error}") from None
+        frame = _from_mapping(table)
     else:
         kind = type(table).__name__
         raise InputError(f"expected a DataFrame, an Arrow table or a mapping of arrays, not {kind}")
@@ -38,6 +34,31 @@ def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
         frame = frame.reindex(columns=list(required))
     check_names(frame.columns.tolist(), required)
     return frame.astype(dict.fromkeys(required, "int64")) if frame.empty else frame
+
+
+def _from_mapping(table: Mapping[str, Any]) -> pd.DataFrame:
+    only_scalars = table and all(map(pd.api.types.is_scalar, table.values()))
+    try:
+        columns = {name: _unrounded(values) for name, values in table.items()}
+        return pd.DataFrame(columns, index=pd.RangeIndex(1) if only_scalars else None)
+    except (ValueError, TypeError, OverflowError, pa.ArrowException) as error:
+        raise InputError(f"the columns do not make a table: {error}") from None
+
+
+def _unrounded(values: Any) -> Any:
+    """Left to itself, pandas turns integers into floats when one of them is missing."""
+    is_arrow = hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__")
+    if is_arrow and not isinstance(values, pd.Series):
+        return _from_arrow(pa.table({"values": pa.chunked_array(values)}))["values"].array
+    if not isinstance(values, list | tuple | np.ma.MaskedArray):
+        return values
+    column = pd.Series(values)
+    if column.dtype.kind == "f":
+        cells = values.tolist() if isinstance(values, np.ndarray) else values
+        integers = (int(cell) for cell in cells if isinstance(cell, int | np.integer))
+        if any(abs(integer) >= 2**53 for integer in integers):
+            return pd.array(cells, object)
+    return column.array
 
 
 def _from_arrow(table: object) -> pd.DataFrame:
