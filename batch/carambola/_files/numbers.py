@@ -18,12 +18,18 @@ _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 
 
 def read_numbers(name: str, column: pa.ChunkedArray) -> Numbers:
-    if column.null_count or column.type not in (pa.string(), pa.large_string()):
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if pa.types.is_string_view(column.type):
+        column = column.cast(pa.large_string())
+    is_text = column.type in (pa.string(), pa.large_string())
+    if column.null_count or not is_text:
         values = whole_numbers(name, column.to_pandas(integer_object_nulls=True))
         return values.astype(np.int64, copy=False)
     cells = one_array(column)
-    # Arrow would also take hexadecimal, and wrap it.
-    if np.frombuffer(cells.buffers()[2] or b"", np.uint8).max(initial=0) <= ord("9"):
+    _, _, text = cells.buffers()
+    has_letters = np.frombuffer(text or b"", np.uint8).max(initial=0) > ord("9")
+    if not has_letters:  # Arrow would also take hexadecimal, and wrap it.
         with suppress(pa.ArrowInvalid):
             return np.asarray(cells.cast(pa.int64()))
     return _read_spellings(name, cells)
