@@ -31,6 +31,9 @@ VARIANTS = {
     "quotes": "\n".join(",".join(f'"{cell}"' for cell in row) for row in cells(CLEAN)),
     "spaces and quotes": CLEAN.replace(",6", ', "6"').replace(",5", ',"5" '),
     "spellings": CLEAN.replace("4,6", "+4.0,06.").replace("1200", "1.2e3"),
+    "leading zeros": CLEAN.replace("4,6,0", "04,6,00"),
+    "a signed zero": CLEAN.replace("6,0", "6,-0"),
+    "an exponent as long as the digits": CLEAN.replace("1200", "12e2"),
     "decimal commas": CLEAN.replace(",", ";").replace("4;", "4,00;"),
     "empty rows": CLEAN.replace("\n", "\n\n  \n"),
     "bare separators": CLEAN.replace("\n", "\n,,,,,\n,,\n,,,,,,,,,\n"),
@@ -140,6 +143,7 @@ def test_an_index_of_labels_is_kept(simulate):
     assert cells(simulate(f",{HEADER}\nfirst,{ROWS[0]}\n").out)[1][0] == "first"
 
 
+@pytest.mark.slow
 def test_a_line_without_end_is_refused(simulate):
     assert "line 2: a row may have at most" in simulate(f"{HEADER}\n" + "1" * 2**26).err
 

@@ -93,26 +93,28 @@ def through(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "BLOCK_ROWS", 2)
 
     def run(source="in.parquet"):
-        assert cli("simulate", source, "-o", "out.parquet") == (0, "", "")
+        assert cli("simulate", source, "-o", "out.parquet")[:2] == (0, "")
         return "out.parquet"
 
     return run
 
 
+@pytest.mark.slow
 @many
 @given(tables(kinds | st.sampled_from(list(EXTENSIONS.items()))))
 def test_any_arrow_type_passes_through_parquet_with_its_metadata(through, table):
     pq.write_table(table, "in.parquet", row_group_size=4)
     before, after = pq.read_table("in.parquet"), pq.read_table(through())
-    assert after.schema.field(6).equals(before.schema.field(6), check_metadata=True)
-    assert (
-        after[6].to_pylist() == before[6].to_pylist()
-        if pa.types.is_dictionary(before[6].type)
-        else after[6] == before[6]
-    )
+    name = table.column_names[6]
+    assert after.schema.field(name).equals(before.schema.field(name), check_metadata=True)
+    if pa.types.is_dictionary(before[name].type):
+        assert after[name].to_pylist() == before[name].to_pylist()
+    else:
+        assert after[name] == before[name]
     assert after.schema.metadata == {b"source": b"lab"}
 
 
+@pytest.mark.slow
 @many
 @given(tables(kinds))
 def test_any_arrow_type_keeps_its_values_through_simulate(table):
@@ -122,6 +124,7 @@ def test_any_arrow_type_keeps_its_values_through_simulate(table):
     assert pa.array(played, from_pandas=True).cast(kind) == table[6].chunk(0).cast(kind)
 
 
+@pytest.mark.slow
 @many
 @given(tables(kinds | st.sampled_from(list(EXTENSIONS.items()))))
 def test_csv_gets_a_columns_meaning_or_a_refusal_that_names_it(cli, through, table):
@@ -172,6 +175,7 @@ INDEXES = [
 ]
 
 
+@pytest.mark.slow
 @many
 @given(st.sampled_from(PANDAS_COLUMNS), st.sampled_from(INDEXES))
 def test_pandas_gets_back_what_it_saved_with_a_named_index_as_columns(through, column, index):
@@ -213,6 +217,7 @@ def test_old_style_timestamps_keep_far_dates_or_else_nanoseconds(through, time):
     assert after["at"][0] == after["all"][0][0] == time
 
 
+@pytest.mark.slow
 def test_a_period_is_never_written_as_its_bare_number_even_where_arrow_does_not_know_it(tmp_path):
     pd.DataFrame({**SHOT, "month": PANDAS_COLUMNS[7]}).to_parquet(tmp_path / "in.parquet")
     assert "column month (pandas.period)" in commands.run("simulate", tmp_path / "in.parquet").err

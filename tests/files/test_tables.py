@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet as pq
 import pytest
 
 import carambola
@@ -101,16 +102,18 @@ def test_replacing_an_output_keeps_its_link_and_permissions(simulate, tmp_path):
     assert (tmp_path / "private.csv").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
 def test_the_input_is_never_overwritten(simulate, tmp_path):
     source = tmp_path / "shots.csv"
     (tmp_path / "link.csv").symlink_to(source)
     for target in (source, tmp_path / "link.csv"):
         assert "the output is the input" in simulate(CLEAN, "-o", target).err
     with source.open() as stdin, commands.start("simulate", "-", "-o", source, stdin=stdin) as run:
-        assert run.wait() == 2
+        assert run.wait(commands.TIMEOUT) == 2
     assert source.read_text() == CLEAN
 
 
+@pytest.mark.slow
 def test_standard_input():
     assert commands.run("simulate", "-", stdin=CLEAN.encode())[:2] == (0, RESULT)
 
@@ -126,6 +129,7 @@ def test_move(cli, tmp_path):
     assert "dt is given twice" in cli("move", source, "--dt", 1).err
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_rows(tmp_path):
     def peak(copies):
         pyarrow.csv.write_csv(pa.concat_tables([block] * copies), tmp_path / "in.csv")
@@ -177,3 +181,30 @@ def test_files_whose_types_cannot_be_joined_exactly_are_refused(cli, tmp_path, t
         SHOTS.assign(tag=tag).to_parquet(tmp_path / f"{number}.parquet")
     result = cli("simulate", tmp_path)
     assert (result.code, message in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("kind", ["string", "large_string", "string_view", "dictionary"])
+def test_numbers_may_be_any_kind_of_text_in_parquet(cli, tmp_path, kind):
+    def played(*sides):
+        text = pa.array(sides)
+        column = text.dictionary_encode() if kind == "dictionary" else text.cast(kind)
+        shots = pyarrow.csv.read_csv(pa.py_buffer(CLEAN.encode())).set_column(0, "n", column)
+        pq.write_table(shots, tmp_path / "in.parquet")
+        return cli("simulate", tmp_path / "in.parquet")
+
+    assert played("4", "1200").out == played("4.0", "01200").out == RESULT
+    assert "row 1, n = 'x': must be a whole number" in played("4", "x").err
+    assert "row 1, n = " in played("4", None).err
+
+
+@pytest.mark.parametrize("ours", [False, True])
+def test_a_flipped_bit_in_a_page_is_refused(cli, tmp_path, ours):
+    """The bit is in a note, which would still decode. Our own output has checksums too."""
+    source, note = tmp_path / "in.parquet", b"a note that is stored as it stands"
+    SHOTS[:1].assign(note=note).to_parquet(source, write_page_checksum=not ours)
+    if ours:
+        cli("simulate", source, "-o", source := tmp_path / "out.parquet")
+    assert cli("simulate", source).code == 0
+    source.write_bytes(source.read_bytes().replace(note, note.replace(b"a", b"c", 1), 1))
+    result = cli("simulate", source)
+    assert (result.code, "checksum" in result.err) == (2, True)

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -36,7 +37,8 @@ def test_any_table_of_whole_numbers_will_do(shots):
 
 def test_the_index_and_other_columns_pass_through_and_old_results_are_replaced():
     shots = pd.DataFrame([{"steps": -1, 5: "007", **SHOT}] * 2, index=["same", "same"])
-    result = simulate(shots)
+    with pytest.warns(UserWarning, match="replace the input's steps;"):
+        result = simulate(shots)
     assert list(result.columns) == [5, *oracle.SHOT, *oracle.ENDING]
     pd.testing.assert_frame_equal(result.iloc[:, :7], shots.iloc[:, 1:])
     assert oracle.endings(result) == [SCORES] * 2
@@ -121,6 +123,7 @@ def test_the_earliest_illegal_row_is_named_whatever_thread_finds_it():
         simulate(shots, workers=3)
 
 
+@pytest.mark.slow
 def test_threads_do_not_change_the_result():
     shots = pd.concat([oracle.frame(oracle.all_shots(12))] * 50)
     pd.testing.assert_frame_equal(simulate(shots, workers=3), simulate(shots, workers=1))
@@ -132,6 +135,9 @@ def test_threads_do_not_change_the_result():
         (lambda: simulate({"n": 4, "m": 6}), "missing column white_x, white_y, red_x, red_y"),
         (lambda: simulate(pd.DataFrame([SHOT])[[*SHOT, "n"]]), "n appears more than once"),
         (lambda: simulate({**SHOT, "n": [4, 4], "m": [6]}), "do not make a table"),
+        (lambda: simulate({**SHOT, "n": pl.Series([4, 4]), "m": pa.array([6])}), "make a table"),
+        (lambda: simulate(SHOT, cushions="wanted"), "missing column wanted"),
+        (lambda: simulate(SHOT, cushions=""), "name of the column of cushions is empty"),
         (lambda: simulate([SHOT]), "not list"),
         (lambda: simulate(SHOT, cushions=-1), "cushions = -1"),
         (lambda: simulate(SHOT, cushions=2 * 10**9 + 1), "0 to 2,000,000,000"),
@@ -146,3 +152,83 @@ def test_bad_tables_and_arguments_are_explained_across_processes_too(call, messa
     with pytest.raises(InputError, match=message) as raised:
         call()
     assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
+
+
+def test_a_column_of_cushions_passes_through_in_every_chunk():
+    wanted = np.repeat(np.array([3, 2, 300], np.int16), 270_000)
+    result = simulate({"wanted": wanted, **SHOT}, cushions="wanted")
+    assert list(result.columns) == ["wanted", *oracle.SHOT, *oracle.ENDING]
+    assert result.wanted.dtype == "int16"
+    assert result.value_counts(["wanted", "outcome"]).loc[lambda rows: rows > 0].to_dict() == {
+        (3, "carambola"): 270_000,
+        (2, "cushion_limit"): 270_000,
+        (300, "early_hit"): 270_000,
+    }
+    assert simulate(result[:0], cushions="wanted").empty
+
+
+@pytest.mark.parametrize("others", [3, 10, 1000])
+@pytest.mark.parametrize(
+    ("count", "message"),
+    [
+        (-1, "-1: must be from 0 to 2,000,000,000"),
+        (-(2**63), "-9223372036854775808: must be from 0"),
+        (2 * 10**9 + 1, "2000000001: must be from 0"),
+        (2**32 + 3, "4294967299: must be from 0"),
+        (None, "nan: a value is missing"),
+        (2.5, "2.5: must be a whole number"),
+    ],
+)
+def test_a_missing_or_illegal_count_names_its_row_before_a_later_shot(others, count, message):
+    shots = {**SHOT, "red_x": [1, 1, 0], "wanted": [others, count, others]}
+    with pytest.raises(InputError, match=f"^row 1, wanted = {message}"):
+        simulate(shots, cushions="wanted")
+
+
+@pytest.mark.parametrize(
+    ("columns", "cushions", "ending"),
+    [
+        (["cushions"], 3, 'wants 3; to use each one.s own cushions, give cushions="cushions"'),
+        (["cushions"], "cushions", "input's cushions; rename a column to keep it"),
+        (oracle.ENDING[:0:-1], "steps", "input's cushions, steps, end_x, end_y; .* keep it"),
+    ],
+)
+def test_replacing_a_users_columns_gives_one_warning_at_the_call(columns, cushions, ending):
+    with pytest.warns(UserWarning, match=f"{ending}$") as caught:
+        result = simulate({**dict.fromkeys(columns, 5), **SHOT}, cushions=cushions)
+    assert [warning.filename for warning in caught] == [__file__]
+    assert list(result.columns) == [*oracle.SHOT, *oracle.ENDING]
+    assert result.outcome[0] == ("carambola" if cushions == 3 else "early_hit")
+
+
+@pytest.mark.filterwarnings("error")
+def test_our_own_result_is_played_again_without_a_warning():
+    assert oracle.endings(simulate(simulate(SHOT, cushions=0))) == [SCORES]
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        pl.Series([2**62 + 1, None]),
+        pa.array([2**62 + 1, None]),
+        pa.chunked_array([[2**62 + 1], [None]], pa.uint64()),
+        np.ma.array([2**62 + 1, 0], mask=[False, True]),
+        [2**62 + 1, None],
+        (np.int64(2**62 + 1), np.nan),
+    ],
+)
+def test_a_missing_value_in_a_mapping_rounds_no_other(ids):
+    for result in (simulate({**SHOT, "id": ids}), move_balls({**BALL, "id": ids}, 1)):
+        assert (int(result.id[0]), pd.isna(result.id[1])) == (2**62 + 1, True)
+
+
+def test_series_in_a_mapping_come_out_as_from_their_own_frame():
+    others = {
+        "lists": [[2**62 + 1, None], None],
+        "kind": pl.Series(["b", None], dtype=pl.Enum(["b", "a"])),
+        "at": pl.Series([1, None], dtype=pl.Datetime("ns", "Asia/Tokyo")),
+        "flag": [True, None],
+        "note": ["007", None],
+    }
+    shots = pl.DataFrame({**SHOT, **others})
+    pd.testing.assert_frame_equal(simulate(shots.to_dict()), simulate(shots))

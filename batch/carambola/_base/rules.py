@@ -58,8 +58,8 @@ def bounded(name: str, value: object, low: int = INT64_MIN, high: int = INT64_MA
     return whole
 
 
-def checked_cushions(cushions: object) -> int:
-    return bounded("cushions", cushions, 0, MAX_CUSHIONS)
+def checked_cushions(cushions: object, name: str = "cushions") -> int:
+    return bounded(name, cushions, 0, MAX_CUSHIONS)
 
 
 def checked_sweep_cushions(cushions: object) -> int:

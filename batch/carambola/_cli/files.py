@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from carambola._cli.options import Cushions, Encoding, Workers, whole
+from carambola._base.errors import InputError
+from carambola._cli.options import Encoding, Workers, whole
 
 TableIn = Annotated[
     Path, Argument(metavar="FILE", help="CSV, TSV, Parquet, a folder of Parquet, or - for stdin.")
@@ -19,7 +20,13 @@ TableOut = Annotated[
 def simulate(
     source: TableIn,
     output: TableOut = None,
-    cushions: Cushions = 3,
+    cushions: Annotated[
+        int | None,
+        Option(parser=whole, metavar="K", help="Cushions wanted before the red.  [default: 3]"),
+    ] = None,
+    cushions_from: Annotated[
+        str | None, Option(metavar="COLUMN", help="Take each shot's cushions from this column.")
+    ] = None,
     encoding: Encoding = "utf-8",
     workers: Workers = None,
 ) -> None:
@@ -35,7 +42,13 @@ def simulate(
     """
     from carambola._files.pipeline import run, simulate_job
 
-    run(simulate_job(cushions), source, output, encoding, workers)
+    if cushions is None:
+        job = simulate_job(3 if cushions_from is None else cushions_from)
+    elif cushions_from is None:
+        job = simulate_job(cushions)
+    else:
+        raise InputError("give either --cushions or --cushions-from, not both")
+    run(job, source, output, encoding, workers)
 
 
 def move(

@@ -14,6 +14,7 @@ from functools import partial
 from itertools import islice
 from typing import TextIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -63,9 +64,7 @@ def _whole_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[
         match = records.match(text) if '"' in text else None
         end = match.end() if match else max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
         yield line, text[:end]
-        line += text.count("\n", 0, end)
-        if "\r" in text:
-            line += text.count("\r", 0, end) - text.count("\r\n", 0, end)
+        line += _count_lines(text[:end])
         if len(text) - end > (MAX_RECORD_CHARS if more else 0):
             raise InputError(
                 f"line {line}: a quoted cell is not closed by a quote before the next separator"
@@ -75,6 +74,17 @@ def _whole_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[
         if not more:
             return
         text = text[end:] + more
+
+
+def _count_lines(text: str) -> int:
+    """NumPy counts several times faster than `str.count`, and lets other threads run."""
+    data = np.frombuffer(text.encode(), np.uint8)
+    line_feeds = data == ord("\n")
+    if "\r" not in text:
+        return int(np.count_nonzero(line_feeds))
+    returns = data == ord("\r")
+    pairs = returns[:-1] & line_feeds[1:]
+    return int(np.count_nonzero(line_feeds | returns) - np.count_nonzero(pairs))
 
 
 def _parse(text: str, first_line: int, header: Header, known: Sequence[str]) -> Block:

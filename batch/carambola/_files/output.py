@@ -1,13 +1,14 @@
 """Write blocks as CSV or Parquet. A file appears only when its last block is written."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -28,8 +29,12 @@ _HARMLESS = r"^\s*[+\-]([0-9]*[.,]?[0-9]+([eE][+\-]?[0-9]+)?)?\s*$"
 _NEEDS_QUOTES = r'[",;|\t\r\n]'
 
 
+Spellings = Mapping[str, pa.ChunkedArray]
+"""Columns of integers as the input had them, by name. CSV reuses those that are plain digits."""
+
+
 class Format(NamedTuple):
-    encode: Callable[[pa.Table], Any]
+    encode: Callable[[pa.Table, Spellings], Any]
     """Runs on worker threads."""
     write: Callable[[Iterator[Any], BinaryIO], None]
     """Takes what `encode` made, in order."""
@@ -38,7 +43,7 @@ class Format(NamedTuple):
 def output_format(target: Path | None) -> Format:
     suffix = ".csv" if target is None else target.suffix.lower()
     if suffix in SUFFIXES:
-        return Format(lambda rows: rows, _write_parquet)
+        return Format(_encode_parquet, _write_parquet)
     if suffix not in _DELIMITERS:
         raise InputError(f"cannot tell which format {target} is; end it in .csv, .tsv or .parquet")
     delimiter = _DELIMITERS[suffix]
@@ -62,7 +67,23 @@ def saving(target: Path | None) -> Iterator[Callable[[object], None]]:
         return
     form = output_format(target)
     with opened_output(target) as sink:
-        yield lambda table: form.write(iter([form.encode(pa.table(table))]), sink)
+        yield lambda table: form.write(iter([form.encode(pa.table(table), {})]), sink)
+
+
+def _encode_parquet(rows: pa.Table, spellings: Spellings) -> pa.Table:
+    """Put last any column that would make Dask's filters on later columns lose rows."""
+    kinds = rows.schema.types
+    return rows.select(sorted(range(len(kinds)), key=lambda i: _miscounted_by_dask(kinds[i])))
+
+
+def _miscounted_by_dask(kind: pa.DataType) -> bool:
+    """To find a column's statistics, Dask takes each field before it for one stored column."""
+    return _stored_columns(kind) > max(kind.num_fields, 1)
+
+
+def _stored_columns(kind: pa.DataType) -> int:
+    kind = getattr(kind, "storage_type", kind)
+    return sum(_stored_columns(kind.field(i).type) for i in range(kind.num_fields)) or 1
 
 
 def _write_parquet(blocks: Iterator[pa.Table], sink: BinaryIO) -> None:
@@ -76,6 +97,7 @@ def _write_parquet(blocks: Iterator[pa.Table], sink: BinaryIO) -> None:
         first.schema,
         use_dictionary=[name for name in names if name not in integers],
         column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
+        write_statistics=True,  # Dask's filters lose every row of a column without them.
         write_page_checksum=True,
     ) as writer:
         for rows in filter(len, chain([first], blocks)):
@@ -94,7 +116,9 @@ def _write_csv(delimiter: str, blocks: Iterator[tuple[list[str], Any]], sink: Bi
     sink.writelines(data for _, data in blocks)
 
 
-def _encode_csv(delimiter: str, rows: pa.Table) -> tuple[list[str], pa.Buffer]:
+def _encode_csv(
+    delimiter: str, rows: pa.Table, spellings: Spellings
+) -> tuple[list[str], pa.Buffer]:
     columns, quoted = [], False
     for field, chunks in zip(rows.schema, rows.columns, strict=True):
         column = one_array(chunks)
@@ -106,10 +130,13 @@ def _encode_csv(delimiter: str, rows: pa.Table) -> tuple[list[str], pa.Buffer]:
         columns.append(column)
     # Arrow quotes either all text or none, so a block is quoted only if some cell needs it.
     if not quoted:
-        columns = [_with_digits_looked_up(column) for column in columns]
+        columns = [
+            _as_digits(column, spellings.get(name))
+            for name, column in zip(rows.column_names, columns, strict=True)
+        ]
     options = pyarrow.csv.WriteOptions(
         include_header=False,
-        batch_size=4096,
+        batch_size=2**14,
         delimiter=delimiter,
         quoting_style="needed" if quoted else "none",
     )
@@ -118,12 +145,26 @@ def _encode_csv(delimiter: str, rows: pa.Table) -> tuple[list[str], pa.Buffer]:
     return rows.column_names, sink.getvalue()
 
 
-def _with_digits_looked_up(column: pa.Array) -> pa.Array:
-    """Small integers as text, which is twice as quick as the writer formatting them."""
+def _as_digits(column: pa.Array, spelling: pa.ChunkedArray | None) -> pa.Array:
+    """Integers as text, where there is a quicker way than the writer formatting them."""
+    if spelling is not None and _is_plain_digits(cells := one_array(spelling)):
+        return cells
     if pa.types.is_integer(column.type):
         with suppress(pa.ArrowIndexError):
             return _SMALL_NUMBERS.take(column)
     return column
+
+
+def _is_plain_digits(cells: pa.Array) -> bool:
+    """Whether these cells, none of them empty, hold only digits and no leading zero."""
+    if cells.type != pa.string() or not len(cells):
+        return False
+    _, offsets, data = cells.buffers()
+    edges = np.frombuffer(offsets, np.int32)[cells.offset :][: len(cells) + 1]
+    text = np.frombuffer(data, np.uint8)
+    only_digits = text.min() >= ord("0") and text.max() <= ord("9")
+    leading_zeros = (text.take(edges[:-1]) == ord("0")) & (np.diff(edges) > 1)
+    return bool(only_digits and not leading_zeros.any())
 
 
 def _extension(field: pa.Field) -> str:

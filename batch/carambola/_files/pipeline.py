@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any, NamedTuple
@@ -14,8 +15,8 @@ from carambola._balls.many import ball_columns, check_ball_names, move_columns
 from carambola._base.errors import InputError
 from carambola._base.frames import Numbers, check_names, outcome_array
 from carambola._base.progress import Advance, progress_bar
-from carambola._base.rules import SHOT_COLUMNS, bounded, checked_cushions
-from carambola._base.streams import STANDARD_STREAM, opened_text
+from carambola._base.rules import ENDING_COLUMNS, bounded
+from carambola._base.streams import STANDARD_STREAM, opened_text, say
 from carambola._base.threads import threaded_map, worker_count
 from carambola._files.block import Block, LazyBlock
 from carambola._files.delimited import read_delimited
@@ -23,35 +24,50 @@ from carambola._files.metadata import still_true
 from carambola._files.numbers import read_numbers
 from carambola._files.output import opened_output, output_format
 from carambola._files.parquet import SUFFIXES, read_parquet
-from carambola._shots.simulate import play_columns
+from carambola._shots.simulate import count_or_name, play_columns, replacement_warning, shot_columns
 
 
 class Job(NamedTuple):
     required: Sequence[str]
     known: Sequence[str]
     """Names to recognise in any spelling."""
-    check_names: Callable[[list[str]], object]
+    added: Sequence[str]
+    """The new columns. They come last, and replace any with the same names."""
+    check_names: Callable[[list[str]], None]
     compute: Callable[[list[Numbers]], dict[str, Any]]
-    """From the required columns to new ones, or to new values for them."""
+    """From the required columns to the added ones, or to new values for the required ones."""
 
 
-def simulate_job(cushions: int) -> Job:
-    cushions = checked_cushions(cushions)
+def simulate_job(cushions: int | str) -> Job:
+    cushions = count_or_name(cushions)
+    required = shot_columns(cushions)
+
+    def check_shot_names(names: list[str]) -> None:
+        check_names(names, required)
+        if warning := replacement_warning(names, cushions, "--cushions-from cushions"):
+            say(f"Warning: {warning}")
 
     def compute(shots: list[Numbers]) -> dict[str, Any]:
         endings = play_columns(shots, cushions, workers=1)
         return {**endings, "outcome": outcome_array(endings["outcome"])}
 
-    return Job(SHOT_COLUMNS, SHOT_COLUMNS, lambda names: check_names(names, SHOT_COLUMNS), compute)
+    return Job(
+        required=required,
+        known=required,
+        added=ENDING_COLUMNS,
+        check_names=check_shot_names,
+        compute=compute,
+    )
 
 
 def move_job(dt: int | None) -> Job:
     dt = None if dt is None else bounded("dt", dt)
     return Job(
-        ball_columns(dt),
-        ball_columns(dt=None),
-        lambda names: check_ball_names(names, dt),
-        lambda balls: move_columns(balls, dt, workers=1),
+        required=ball_columns(dt),
+        known=ball_columns(dt=None),
+        added=(),
+        check_names=lambda names: check_ball_names(names, dt),
+        compute=lambda balls: move_columns(balls, dt, workers=1),
     )
 
 
@@ -60,22 +76,35 @@ def run(
 ) -> None:
     """Stream `source` through `job` into `target`, or with none to standard output."""
     target = None if target == STANDARD_STREAM else target
-    form, workers = output_format(target), worker_count(workers)
+    output, workers = output_format(target), worker_count(workers)
     _protect_input(source, target)
-    blocks = _read(job, source, encoding)
 
-    def convert(block: LazyBlock) -> tuple[int, Any]:
-        rows = _apply(job, block())
-        return len(rows), form.encode(rows)
+    def convert(parse: LazyBlock) -> tuple[int, Any]:
+        block = parse()
+        numbers, results = _compute(job, block)
+        rows = _with_results(job, block.rows, numbers | results)
+        spellings = {name: block.rows[name] for name in numbers if name not in results}
+        return len(rows), output.encode(rows, spellings)
 
-    def counted(advance: Advance) -> Iterator[Any]:
-        for count, encoded in threaded_map(convert, blocks, workers):
+    def encoded_blocks(advance: Advance) -> Iterator[Any]:
+        for count, encoded in threaded_map(
+            convert, _checked_blocks(job, source, encoding), workers
+        ):
             yield encoded
             advance(count)
 
-    # Rows that go to the terminal, or through a pipe, would be mixed with the bar.
-    with opened_output(target) as sink, progress_bar(sink.seekable(), "Wrote", None, "rows") as bar:
-        form.write(counted(bar), sink)
+    with opened_output(target) as sink:
+        show_bar = sink.seekable()  # Rows for a terminal or a pipe would be mixed with it.
+        with progress_bar(show_bar, "Wrote", None, "rows") as advance:
+            output.write(encoded_blocks(advance), sink)
+
+
+def _checked_blocks(job: Job, source: Path, encoding: str) -> Iterator[LazyBlock]:
+    """All blocks have the same names, so only the first one's are checked."""
+    blocks = _read(job, source, encoding)
+    first = next(blocks)()
+    job.check_names(first.rows.column_names)
+    return chain([lambda: first], blocks)
 
 
 def _read(job: Job, source: Path, encoding: str) -> Iterator[LazyBlock]:
@@ -86,29 +115,33 @@ def _read(job: Job, source: Path, encoding: str) -> Iterator[LazyBlock]:
             yield from read_delimited(stream, job.required, job.known)
 
 
-def _apply(job: Job, block: Block) -> pa.Table:
-    """The block with its results. The required columns take their places in the usual order."""
-    rows = block.rows
-    job.check_names(rows.column_names)
+def _compute(job: Job, block: Block) -> tuple[dict[str, Numbers], dict[str, Any]]:
+    """The required columns as numbers, and the job's results."""
     try:
-        numbers = {name: read_numbers(name, rows[name]) for name in job.required}
-        results = job.compute(list(numbers.values()))
+        numbers = {name: read_numbers(name, block.rows[name]) for name in job.required}
+        return numbers, job.compute([numbers[name] for name in job.required])
     except InputError as error:
         raise InputError(f"{block.place(error.row)}, {error}") from None
 
-    def computed(name: str) -> tuple[pa.Field, pa.Array]:
-        values = pa.array(results[name] if name in results else numbers[name])
+
+def _with_results(job: Job, rows: pa.Table, ours: dict[str, Any]) -> pa.Table:
+    """Put in our columns. The required ones share out their places in the usual order."""
+
+    def our_column(name: str) -> tuple[pa.Field, pa.Array]:
+        values = pa.array(ours[name])
         return pa.field(name, values.type), values
 
-    required = map(computed, job.required)
-    columns = [
-        next(required) if field.name in numbers else (field, column)
-        for field, column in zip(rows.schema, rows.columns, strict=True)
-        if field.name in numbers or field.name not in results
-    ]
-    columns += [computed(name) for name in results if name not in numbers]
+    usual_order = iter(job.required)
+    columns = []
+    for field, column in zip(rows.schema, rows.columns, strict=True):
+        if field.name not in ours:
+            columns.append((field, column))
+        elif field.name not in job.added:
+            columns.append(our_column(next(usual_order)))
+    columns += map(our_column, job.added)
+
     fields, values = zip(*columns, strict=True)
-    metadata = still_true(rows.schema, set(rows.column_names) - {*numbers, *results})
+    metadata = still_true(rows.schema, unchanged=set(rows.column_names) - set(ours))
     return pa.table(list(values), schema=pa.schema(fields, metadata))
 
 

@@ -1,10 +1,13 @@
 """Play the caller's own shots."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Container, Sequence
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
 
+from carambola._base.errors import InputError
 from carambola._base.frames import (
     Numbers,
     Tabular,
@@ -22,7 +25,9 @@ from carambola_kernels.shots import empty_endings, play
 _OUTCOME = pd.CategoricalDtype(list(OUTCOMES))
 
 
-def simulate(shots: Tabular, *, cushions: int = 3, workers: int | None = None) -> pd.DataFrame:
+def simulate(
+    shots: Tabular, *, cushions: int | str = 3, workers: int | None = None
+) -> pd.DataFrame:
     """Play a table of shots.
 
     Parameters
@@ -30,8 +35,9 @@ def simulate(shots: Tabular, *, cushions: int = 3, workers: int | None = None) -
     shots : DataFrame, Arrow or Polars table, or mapping of arrays
         The columns `n, m, white_x, white_y, red_x, red_y`, where `x` is the row and `y` the column,
         from 0. In a mapping, scalars broadcast. Floats must be whole, and small enough to be exact.
-    cushions : int
-        Cushions wanted before the red, from 0 to 2 * 10^9.
+    cushions : int or str
+        Cushions wanted before the red, from 0 to 2 * 10^9, or the name of a column that holds them
+        for each shot.
     workers : int, optional
         Threads, by default one a core.
 
@@ -47,6 +53,12 @@ def simulate(shots: Tabular, *, cushions: int = 3, workers: int | None = None) -
     InputError
         Naming the first illegal row, and the rule that it breaks.
 
+    Warns
+    -----
+    UserWarning
+        If the input has some of the five result columns, which are replaced. An input with all five
+        is taken for an earlier result, and gets no warning.
+
     Examples
     --------
     >>> shots = dict(n=7, m=10, white_x=0, white_y=0, red_x=[4, 4, 1], red_y=[2, 4, 2])
@@ -55,30 +67,76 @@ def simulate(shots: Tabular, *, cushions: int = 3, workers: int | None = None) -
     0  7  10        0        0      4      2  carambola         3     16      4      2
     1  7  10        0        0      4      4  early_hit         0      4      4      4
     2  7  10        0        0      1      2     corner         3     18      6      0
+    >>> shots = dict(n=7, m=10, white_x=0, white_y=0, red_x=4, red_y=2, wanted=[2, 3, 4])
+    >>> carambola.simulate(shots, cushions="wanted")[["wanted", "outcome", "cushions"]]
+       wanted        outcome  cushions
+    0       2  cushion_limit         3
+    1       3      carambola         3
+    2       4      early_hit         3
     """
-    cushions, workers = checked_cushions(cushions), worker_count(workers)
-    frame = as_frame(shots, SHOT_COLUMNS)
+    cushions, workers = count_or_name(cushions), worker_count(workers)
+    required = shot_columns(cushions)
+    frame = as_frame(shots, required)
     with naming_rows(frame):
-        columns = [whole_numbers(name, frame[name]) for name in SHOT_COLUMNS]
+        columns = [whole_numbers(name, frame[name]) for name in required]
         endings = play_columns(columns, cushions, workers)
+
+    names = frame.columns.tolist()
+    if warning := replacement_warning(names, cushions, 'cushions="cushions"'):
+        warnings.warn(warning, stacklevel=2)
+    if replaced := [name for name in ENDING_COLUMNS if name in names]:
+        frame = frame.drop(columns=replaced)
     outcome = pd.Categorical.from_codes(endings["outcome"], dtype=_OUTCOME, validate=False)
-    if stale := set(ENDING_COLUMNS).intersection(frame.columns.tolist()):
-        frame = frame.drop(columns=list(stale))
     return with_columns(frame, {**endings, "outcome": outcome})
 
 
-def play_columns(shots: Sequence[Numbers], cushions: int, workers: int) -> dict[str, Numbers]:
-    """The ending columns of these shot columns, with `outcome` as codes."""
+def count_or_name(cushions: int | str) -> int | str:
+    """A checked count of cushions, or the name of the column that holds the counts."""
+    if not isinstance(cushions, str):
+        return checked_cushions(cushions)
+    if not cushions.strip():
+        raise InputError("the name of the column of cushions is empty")
+    return cushions
+
+
+def shot_columns(cushions: int | str) -> tuple[str, ...]:
+    """The columns that a simulation reads."""
+    return (*SHOT_COLUMNS, cushions) if isinstance(cushions, str) else SHOT_COLUMNS
+
+
+def replacement_warning(names: Container[object], cushions: int | str, option: str) -> str | None:
+    """Say which of the user's columns the results replace. `option` would read `cushions`."""
+    replaced = [name for name in ENDING_COLUMNS if name in names]
+    earlier_result = len(replaced) == len(ENDING_COLUMNS)
+    if earlier_result or not replaced:
+        return None
+    warning = f"the results replace the input's {', '.join(replaced)}; rename a column to keep it"
+    if "cushions" in replaced and not isinstance(cushions, str):
+        warning += f". Every shot wants {cushions}; to use each one's own cushions, give {option}"
+    return warning
+
+
+def play_columns(shots: Sequence[Numbers], cushions: int | str, workers: int) -> dict[str, Numbers]:
+    """The ending columns, with `outcome` as codes, of the columns that `shot_columns` names."""
     outcome, met, steps, end_x, end_y = endings = empty_endings(len(shots[0]))
 
     def play_chunk(rows: slice) -> None:
-        chunk = outcome[rows], met[rows], steps[rows], end_x[rows], end_y[rows]
-        play(kernel_input(shots, rows), cushions, chunk)
+        columns = kernel_input(shots, rows)
+        wanted = columns[-1] if isinstance(cushions, str) else cushions
+        chunk_endings = outcome[rows], met[rows], steps[rows], end_x[rows], end_y[rows]
+        play(columns[: len(SHOT_COLUMNS)], wanted, chunk_endings)
         if outcome[rows].min() == ILLEGAL:
             row = rows.start + int(np.argmin(outcome[rows]))
             with in_row(row):
-                check_shot(*(int(column[row]) for column in shots))
-            raise AssertionError(f"the kernel refused row {row}, which breaks no rule")
+                _explain([int(column[row]) for column in shots], cushions)
 
     for_each_chunk(play_chunk, len(outcome), workers)
     return dict(zip(ENDING_COLUMNS, endings, strict=True))
+
+
+def _explain(values: list[int], cushions: int | str) -> NoReturn:
+    """Raise the rule that a row breaks."""
+    check_shot(*values[: len(SHOT_COLUMNS)])
+    if isinstance(cushions, str):
+        checked_cushions(values[-1], name=cushions)
+    raise AssertionError(f"the kernel refused {values}, which breaks no rule")

@@ -1,0 +1,88 @@
+"""Other programs' filters find every row of the Parquet files that we write."""
+
+import dask.dataframe as dd
+import duckdb
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from carambola._files import batches
+from carambola._files.output import saving
+from tests import oracle
+
+SHOTS = oracle.frame(oracle.all_shots(6))
+ROWS = range(len(SHOTS))
+GROUP_ROWS = 100
+FLAT = {
+    "note": [f"note {row // 30}" for row in ROWS],
+    "kind": pa.DictionaryArray.from_arrays([row // 150 for row in ROWS], ["z", "a", "m"]),
+    "late": [row // 30 if row >= 2 * GROUP_ROWS else None for row in ROWS],
+    "share": [row // 30 / 4 if row >= GROUP_ROWS else float("nan") for row in ROWS],
+    "essay": ["z" * 5000 if row == ROWS[-1] else "short" for row in ROWS],
+}
+NESTED = {
+    "map": pa.array([{"a": 1}], pa.map_(pa.string(), pa.int64())),
+    "list of structs": pa.array([[{"x": 1, "y": 2}]]),
+    "struct of structs": pa.array([{"at": {"x": 1, "y": 2}}]),
+    "interval": pa.array(pd.interval_range(0, 1).array),
+}
+
+
+def in_pandas(path, column, value):
+    return len(pd.read_parquet(path, filters=[(column, "==", value)]))
+
+
+def in_dask(path, column, value):
+    return len(dd.read_parquet(path, filters=[(column, "==", value)]).compute(scheduler="sync"))
+
+
+def in_duckdb(path, column, value):
+    query = f'SELECT * FROM read_parquet(?) WHERE "{column}" = ?'
+    return len(duckdb.execute(query, [str(path), value]).fetchall())
+
+
+def in_polars(path, column, value):
+    return len(pl.scan_parquet(path).filter(pl.col(column) == value).collect())
+
+
+@pytest.fixture
+def played(cli, tmp_path, monkeypatch):
+    """Play the shots with these other columns, into several row groups."""
+    monkeypatch.setattr(batches, "BLOCK_ROWS", GROUP_ROWS)
+
+    def run(others):
+        source, target = tmp_path / "in.parquet", tmp_path / "out.parquet"
+        pq.write_table(pa.table({**SHOTS, **others}), source, write_statistics=False)
+        assert cli("simulate", source, "-o", target).code == 0
+        assert pq.read_metadata(target).num_row_groups == 4
+        return target
+
+    return run
+
+
+@pytest.mark.parametrize("count", [in_pandas, in_dask, in_duckdb, in_polars])
+def test_a_filter_on_any_column_finds_every_row(played, count):
+    path = played(
+        {"nothing": [None for _ in ROWS], "pair": [{"x": 1, "y": 2} for _ in ROWS], **FLAT}
+    )
+    table = pq.read_table(path)
+    for column in [*oracle.SHOT, *FLAT, *oracle.ENDING]:
+        values = table[column].to_pylist()
+        for value in {values[250], values[-1]}:
+            assert count(path, column, value) == values.count(value), (column, value)
+
+
+@pytest.mark.parametrize("name", NESTED)
+def test_a_nested_column_does_not_hide_later_ones_from_dask(played, name):
+    path = played({"tags": [[1] for _ in ROWS], name: NESTED[name].take([0] * len(ROWS))})
+    assert in_dask(path, "steps", 1) == in_pandas(path, "steps", 1) > 0
+    assert pq.read_schema(path).names == [*oracle.SHOT, "tags", *oracle.ENDING, name]
+
+
+def test_a_saved_table_has_statistics_for_every_column(tmp_path):
+    with saving(tmp_path / "saved.parquet") as save:
+        save(pd.DataFrame({"kernel": ["ours"], "shots": [1], "ratio": [0.5], "correct": [True]}))
+    group = pq.read_metadata(tmp_path / "saved.parquet").row_group(0)
+    assert [group.column(i).statistics.has_min_max for i in range(4)] == [True] * 4
