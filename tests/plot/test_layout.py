@@ -1,5 +1,6 @@
 """No text is clipped or overlaps at the widths of a paper's column and page."""
 
+import io
 from itertools import combinations
 
 import pytest
@@ -90,6 +91,26 @@ def test_pictures_keep_clear_of_each_other_and_of_plain_axes_in_a_grid():
     for picture, ax in zip(("red_map", "shot", "board"), axes[[0, 2, 3]], strict=True):
         PICTURES[picture](ax)
     assert faults(figure) == []
+
+
+def test_a_constrained_layout_gives_two_maps_the_whole_width():
+    figure = Figure((3.5, 2), layout="constrained")
+    left, right = (PICTURES["red_map"](ax) for ax in figure.subplots(1, 2))
+    figure.savefig(io.BytesIO(), format="png")
+    assert left.bbox.width == pytest.approx(right.bbox.width, abs=2)
+    assert left.bbox.width > 0.9 * left.get_position(original=True).width * figure.bbox.width
+
+
+def test_a_long_column_name_wraps_beside_its_bar():
+    figure, name = Figure((3.5, 2.6)), "carambolas with four cushions, less those with three"
+    plot.board_map({"n": [3, 4], "m": [3, 4], name: [1, 2]}, figure.subplots(), column=name)
+    assert faults(figure) == []
+
+
+def test_marks_shrink_with_the_text():
+    large, small = (PICTURES["shot"](Figure(size).subplots()) for size in ((7, 5), (1.75, 2)))
+    assert small.title.get_fontsize() == pytest.approx(0.7 * large.title.get_fontsize())
+    assert small.lines[-1].get_markersize() == pytest.approx(0.7 * large.lines[-1].get_markersize())
 
 
 def test_a_sliver_of_a_map_has_no_crowded_ticks():

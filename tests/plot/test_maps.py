@@ -119,8 +119,8 @@ def test_numbers_of_any_kind_span_the_colours(ax, values, expected):
     assert ax.images[0].get_clim() == (np.nanmin(expected), np.nanmax(expected))
 
 
-def test_a_blocks_mean_leaves_out_missing_values(ax):
-    values = [1, None, None, None, 2, 5, *[0] * 994]
+def test_a_blocks_mean_leaves_out_missing_and_infinite_values(ax):
+    values = [1, np.inf, None, None, 2, 5, *[0] * 994]
     reds = pa.table({"red_x": [1] * 1000, "red_y": range(1, 1001), "value": values})
     plot.red_map(reds, ax, column="value")
     assert np.array_equal(values_of(ax)[0, :3], [1, np.nan, 3.5], equal_nan=True)
@@ -151,6 +151,11 @@ def test_grey_blank_and_colour_stay_apart_and_in_place_with_any_options(ax, opti
 def test_the_colour_bar_points_where_values_pass_its_limits(ax, options, limits, pointed):
     image = plot.board_map({"n": 7, "m": [8, 9], "carambola": [4, 8]}, ax, **options).images[0]
     assert (image.get_clim(), image.colorbar.extend) == (limits, pointed)
+
+
+def test_a_difference_of_counts_keeps_its_negative_colours(ax):
+    plot.board_map({"n": 7, "m": [8, 9], "carambola": [-4, 8]}, ax)
+    assert ax.images[0].get_clim() == (-4, 8)
 
 
 def test_a_log_scale_does_not_point_at_zeros(ax):
@@ -198,6 +203,12 @@ def test_cushion_counts_share_one_axes_and_one_legend(ax, colours):
     assert drawn == [to_rgba(colour) for colour in colours.values() or ("C0", "C1")]
     assert [dots.get_offsets()[:, 1].min() for dots in ax.collections] == [0, 0]
     assert [line.get_xydata().tolist() for line in ax.lines] == [[[5, 1]], [[6, 1]]]
+    assert not ax.child_axes
+
+
+def test_a_colour_alone_replaces_the_colour_bar(ax):
+    [dots] = plot.aspect_ratio(carambola.summarize_boards(9), ax, color="red", s=30).collections
+    assert (tuple(dots.get_facecolor()[0]), dots.get_sizes()[0]) == (to_rgba("red"), 30)
     assert not ax.child_axes
 
 

@@ -105,8 +105,9 @@ def caption(ax: Axes, title: str, markerscale: float = 0.8) -> None:
 
     # Only now is the height known. It settles the ticks and upright labels, and so the width.
     height = frame_within(ax, overhang).height
+    title_gap = ax.title.get_window_extent().y0 - ax.bbox.y1  # Labels may reach this far.
     for part in ax_and_bar:
-        wrap(part.yaxis.label, height)
+        wrap(part.yaxis.label, height + 2 * title_gap)
     _fit(ax, title, x_label, markerscale)
 
 

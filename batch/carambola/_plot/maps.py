@@ -4,7 +4,7 @@ A table streams into a fixed number of cells. Every row counts, and none is samp
 """
 
 import math
-from typing import Any, Final, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -28,7 +28,6 @@ from carambola._plot.source import Floats, Source, of_boards, of_reds
 from carambola._report.reader import Report
 
 _MOST_CELLS = 500  # On each axis: few enough for every cell to get a pixel.
-_WHOLE_CELLS: Final = "none"  # Unlike "nearest", it keeps every cell in a PDF or SVG.
 
 
 def board_map(
@@ -165,7 +164,7 @@ def _draw_means(ax: Axes, cells: _Cells, column: str, noun: str, options: dict[s
     defaults: dict[str, Any] = {
         "origin": "upper",
         "aspect": ax.get_aspect(),
-        "interpolation": _WHOLE_CELLS,
+        "interpolation": "nearest",
     }
     least, greatest = np.nanmin(cells.means), np.nanmax(cells.means)
     plain_counts = column == "carambola" and options.get("norm") is None
@@ -200,7 +199,7 @@ def _draw_grey(ax: Axes, grey: NDArray[np.bool_], label: str) -> None:
         extent=means.get_extent(),
         origin=means.origin,
         aspect=ax.get_aspect(),
-        interpolation=_WHOLE_CELLS,
+        interpolation="nearest",
         zorder=means.get_zorder(),
     )
     ax.plot([], [], "s", color=GREY, label=label)
