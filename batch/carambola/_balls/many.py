@@ -1,6 +1,7 @@
 """Move millions of free balls."""
 
 from collections.abc import Sequence
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
@@ -50,7 +51,8 @@ def move_balls(
     0    100      50  40  50 -25   5   6
     1    100      50  65   5 -25   5  -3
     """
-    dt, workers = None if dt is None else bounded("dt", dt), worker_count(workers)
+    dt = None if dt is None else bounded("dt", dt)
+    workers = worker_count(workers)
     frame = as_frame(balls, BALL_COLUMNS)
     check_ball_names(list(frame.columns), dt)
     with naming_rows(frame):
@@ -65,8 +67,9 @@ def ball_columns(dt: int | None) -> tuple[str, ...]:
 
 def check_ball_names(names: Sequence[object], dt: int | None) -> None:
     """The time must come from exactly one place."""
-    if ("dt" in names) == (dt is not None):
-        fault = "is missing" if dt is None else "is given twice"
+    as_column, as_argument = "dt" in names, dt is not None
+    if as_column == as_argument:
+        fault = "is given twice" if as_column else "is missing"
         raise InputError(f"dt {fault}: give it either as a column or as an argument (--dt)")
     check_names(names, ball_columns(dt))
 
@@ -79,8 +82,9 @@ def move_columns(balls: Sequence[Numbers], dt: int | None, workers: int) -> dict
     x, y, vx, vy = np.empty((4, count), np.int64)
 
     def move_chunk(rows: slice) -> None:
-        row = rows.start + move(kernel_input(balls, rows), (x[rows], y[rows], vx[rows], vy[rows]))
-        if row < min(rows.stop, count):
+        balls_moved = move(kernel_input(balls, rows), (x[rows], y[rows], vx[rows], vy[rows]))
+        if balls_moved < len(x[rows]):  # The kernel stops at an illegal ball.
+            row = rows.start + balls_moved
             with in_row(row):
                 _explain(*(int(column[row]) for column in balls))
 
@@ -88,7 +92,8 @@ def move_columns(balls: Sequence[Numbers], dt: int | None, workers: int) -> dict
     return {"x": x, "y": y, "vx": vx, "vy": vy}
 
 
-def _explain(width: int, height: int, x: int, y: int, vx: int, vy: int, dt: int) -> None:
+def _explain(width: int, height: int, x: int, y: int, vx: int, vy: int, dt: int) -> NoReturn:
+    """Raise the rule that a row breaks."""
     table = Table(width, height)
     for name, position, side in (("x", x, width), ("y", y, height)):
         if not 0 <= position <= side:

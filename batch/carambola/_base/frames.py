@@ -96,7 +96,8 @@ def whole_numbers(name: str, column: "pd.Series[Any]") -> Numbers:
     if values.dtype.kind == "u":
         illegal = values > INT64_MAX
     elif values.dtype.kind == "f":
-        exact_below = 2 ** min(np.finfo(values.dtype).nmant + 1, 62)
+        significant_bits = np.finfo(values.dtype).nmant + 1
+        exact_below = 2 ** min(significant_bits, 62)
         illegal = (values != np.trunc(values)) | (np.abs(values) >= exact_below)
     else:
         return _checked_one_by_one(name, column.tolist())
@@ -133,7 +134,8 @@ def naming_rows(frame: pd.DataFrame) -> Iterator[None]:
         if error.column is None:
             raise
         label = frame.index[error.row : error.row + 1].tolist()[0]
-        index = "" if repr(label) == str(error.row) else f" (index {label!r})"
+        label_is_position = repr(label) == str(error.row)
+        index = "" if label_is_position else f" (index {label!r})"
         raise InputError(f"row {error.row}{index}, {error}") from None
 
 

@@ -19,11 +19,14 @@ def bounded_blocks(opened: Opener) -> Iterator[pa.Table]:
     rows = size = 0
     with opened() as file:
         for group in range(file.num_row_groups):
-            most = BLOCK_BYTES // _widest_row(opened, file.metadata, group)
-            for batch in file.iter_batches(min(max(most, 1), BLOCK_ROWS), [group]):
+            rows_that_fit = BLOCK_BYTES // _widest_row(opened, file.metadata, group)
+            batch_rows = min(max(rows_that_fit, 1), BLOCK_ROWS)
+            for batch in file.iter_batches(batch_rows, [group]):
                 held.append(batch)
-                rows, size = rows + len(batch), size + sum(map(_decoded_bytes, batch.columns))
-                if 2 * rows > BLOCK_ROWS or 2 * size > BLOCK_BYTES:
+                rows += len(batch)
+                size += sum(map(_decoded_bytes, batch.columns))
+                over_half_full = 2 * rows > BLOCK_ROWS or 2 * size > BLOCK_BYTES
+                if over_half_full:
                     yield pa.Table.from_batches(held)
                     held, rows, size = [], 0, 0
     if held:
@@ -33,14 +36,16 @@ def bounded_blocks(opened: Opener) -> Iterator[pa.Table]:
 def _widest_row(opened: Opener, metadata: pq.FileMetaData, number: int) -> int:
     """An estimate, in bytes. A dictionary's entry is stored once, but may stand in every row."""
     group = metadata.row_group(number)
-    chunks, rows = [group.column(i) for i in range(group.num_columns)], max(group.num_rows, 1)
-    plain = sum(chunk.total_uncompressed_size + 8 * chunk.num_values for chunk in chunks)
+    chunks = [group.column(i) for i in range(group.num_columns)]
+    size = sum(chunk.total_uncompressed_size + 8 * chunk.num_values for chunk in chunks)
     coded = [c for c in chunks if c.physical_type == "BYTE_ARRAY" and c.has_dictionary_page]
     if coded and group.num_rows:
-        with opened(metadata=metadata, read_dictionary=[c.path_in_schema for c in coded]) as file:
-            first = next(file.iter_batches(1, [number]))
-        plain += sum(map(_longest_entry, first.columns)) * max(c.num_values for c in coded)
-    return int(plain // rows) + 1
+        paths = [chunk.path_in_schema for chunk in coded]
+        with opened(metadata=metadata, read_dictionary=paths) as file:
+            first_row = next(file.iter_batches(1, [number]))  # It brings the whole dictionaries.
+        longest_entries = sum(map(_longest_entry, first_row.columns))
+        size += longest_entries * max(chunk.num_values for chunk in coded)
+    return int(size // max(group.num_rows, 1)) + 1
 
 
 def _longest_entry(array: pa.Array) -> int:
@@ -53,5 +58,6 @@ def _longest_entry(array: pa.Array) -> int:
 
 def _decoded_bytes(array: pa.Array) -> int:
     if pa.types.is_dictionary(array.type):
-        return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
+        lengths = pc.binary_length(array.dictionary).take(array.indices)
+        return int(pc.sum(lengths).as_py() or 0)
     return int(array.nbytes)

@@ -33,14 +33,15 @@ def read_delimited(
 ) -> Iterator[LazyBlock]:
     """Yield at least one block, so that even an empty table has its columns."""
     csv.field_size_limit(2 * MAX_RECORD_CHARS)
-    text = (stream.read(BLOCK_CHARS) + stream.readline(MAX_RECORD_CHARS)).removeprefix("\ufeff")
+    text = stream.read(BLOCK_CHARS) + stream.readline(MAX_RECORD_CHARS)
+    text = text.removeprefix("\ufeff")  # The byte-order mark.
     if "\0" in text[:100]:
         raise UnicodeError("it holds zero bytes, as UTF-16 does")
-    lines = list(
-        islice(io.StringIO(text if text.strip() else ",".join(required), newline=""), HEAD_LINES)
-    )
+    if not text.strip():
+        text = ",".join(required)
+    lines = list(islice(io.StringIO(text, newline=""), HEAD_LINES))
     header = find_header(lines, known)
-    body = text[sum(map(len, lines[: header.end])) :]
+    body = text.removeprefix("".join(lines[: header.end]))
     for first_line, records in _whole_records(stream, body, header):
         yield partial(_parse, records, first_line, header, known)
 
@@ -50,30 +51,40 @@ def _whole_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[
 
     Both parsers let a quote that is never closed swallow the rows after it, so that is found here.
     """
-    edge = re.escape(header.delimiter) + r"\r\n"
-    quoted_cell = rf'(?<![^{edge}])"(?:[^"]++|"")*+" *+(?=[{edge}])'
-    quote_within_cell = rf'(?<=[^{edge}])"'
-    line_end = r"\r?\n|\r(?=.)"  # A last carriage return may be half of one.
-    records = re.compile(rf'(?:(?:[^"\r\n]++|{quoted_cell}|{quote_within_cell})*+(?:{line_end}))*+')
-
+    records = _records_pattern(header.delimiter)
     line = header.end + 1
     while True:
         more = stream.read(BLOCK_CHARS)
         if not more and not text.endswith("\n"):
             text += "\n"
-        match = records.match(text) if '"' in text else None
-        end = match.end() if match else max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+        if '"' in text and (match := records.match(text)):
+            end = match.end()
+        else:  # A last carriage return may be half of a line end.
+            end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
         yield line, text[:end]
         line += _count_lines(text[:end])
-        if len(text) - end > (MAX_RECORD_CHARS if more else 0):
+        rest = text[end:]
+        can_still_end = more and len(rest) <= MAX_RECORD_CHARS
+        if rest and not can_still_end:
             raise InputError(
                 f"line {line}: a quoted cell is not closed by a quote before the next separator"
-                if '"' in text[end:]
+                if '"' in rest
                 else f"line {line}: a row may have at most {MAX_RECORD_CHARS:,} characters"
             )
         if not more:
             return
-        text = text[end:] + more
+        text = rest + more
+
+
+def _records_pattern(delimiter: str) -> re.Pattern[str]:
+    """Matches as many whole records as a text starts with."""
+    edge = re.escape(delimiter) + r"\r\n"
+    quoted_cell = rf'(?<![^{edge}])"(?:[^"]++|"")*+" *+(?=[{edge}])'
+    quote_within_cell = rf'(?<=[^{edge}])"'
+    other_text = r'[^"\r\n]++'
+    line_end = r"\r?\n|\r(?=.)"
+    record = rf"(?:{other_text}|{quoted_cell}|{quote_within_cell})*+(?:{line_end})"
+    return re.compile(rf"(?:{record})*+")
 
 
 def _count_lines(text: str) -> int:
@@ -121,10 +132,10 @@ def _parse_tidy(text: str, header: Header, known: Sequence[str]) -> list[pa.Chun
                 column_types=dict.fromkeys(labels, pa.string()), check_utf8=False
             ),
         ).columns
-        key = next(columns[i] for i, name in enumerate(header.names) if name in known)
+        one_of_ours = next(columns[i] for i, name in enumerate(header.names) if name in known)
         indexes, surplus = columns[: header.index_columns], columns[len(header.names) :]
         tidy = [
-            pc.invert(_blank_cells(key)),
+            pc.invert(_blank_cells(one_of_ours)),  # So no row is blank.
             *map(_blank_cells, surplus),
             *(pc.match_substring_regex(column, INDEX_CELL) for column in indexes),
         ]
@@ -152,16 +163,18 @@ def _checked(line: int, cells: list[str], header: Header, known: Sequence[str]) 
     names = header.names
     # A stray separator pushes the last cell out. If that may be blank, nothing else would show it.
     may_trail = names[-1] in known or len(cells) in (len(names), header.row_width)
-    if len(cells) < len(names):
-        fault = f"so column {names[len(cells)]} has no value"
-    elif not (may_trail and is_blank(cells[len(names) :])):
-        fault = f"so quote any text that holds a {header.delimiter!r}, and name every column"
-        if any(re.match(r'\s+"', cell) for cell in cells):
-            fault = "since a quote counts only at the start of a cell; remove the space before it"
-    else:
+    surplus_is_harmless = may_trail and is_blank(cells[len(names) :])
+    if len(cells) >= len(names) and surplus_is_harmless:
         for cell in cells[: header.index_columns]:
             if not re.match(INDEX_CELL, cell):
                 raise InputError(f"line {line}: {cell!r} is in a column with no name; name it")
         return cells
+
+    if len(cells) < len(names):
+        fault = f"so column {names[len(cells)]} has no value"
+    elif any(re.match(r'\s+"', cell) for cell in cells):
+        fault = "since a quote counts only at the start of a cell; remove the space before it"
+    else:
+        fault = f"so quote any text that holds a {header.delimiter!r}, and name every column"
     found = plural(len(cells), "cell")
     raise InputError(f"line {line}: the row has {found} for {len(names)} columns, {fault}")

@@ -30,6 +30,12 @@ class Header(NamedTuple):
     """Cells in the first row, which has more than `names` if rows end in a separator."""
 
 
+class _Candidate(NamedTuple):
+    end: int
+    delimiter: str
+    names: list[str]
+
+
 def is_blank(cells: Sequence[str]) -> bool:
     return not "".join(cells).strip(" \t")
 
@@ -37,7 +43,7 @@ def is_blank(cells: Sequence[str]) -> bool:
 def find_header(lines: list[str], known: Sequence[str]) -> Header:
     """The header is the first line with the most known names, above any row of numbers."""
     candidates = _candidates(lines, known)
-    best = max(candidates, key=lambda found: len(set(found[2]) & set(known)), default=None)
+    best = max(candidates, key=lambda found: len(set(found.names) & set(known)), default=None)
     if best is None:
         raise InputError(
             f"no header found above the data, within {HEAD_LINES} lines: one line must name the "
@@ -49,20 +55,22 @@ def find_header(lines: list[str], known: Sequence[str]) -> Header:
 
     rows = [row for row in csv.reader(lines[end:], delimiter=delimiter) if not is_blank(row)]
     index_columns = 0
-    while _UNNAMED.fullmatch(names[index_columns]) and all(
-        re.match(INDEX_CELL, cell) for row in rows for cell in row[index_columns:][:1]
-    ):
+    while _UNNAMED.fullmatch(names[index_columns]) and _holds_row_numbers(rows, index_columns):
         index_columns += 1
     row_width = max(len(names), len(rows[0]) if rows else 0)
     return Header(end, delimiter, names, index_columns, row_width)
 
 
-def _candidates(lines: list[str], known: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
+def _holds_row_numbers(rows: list[list[str]], column: int) -> bool:
+    return all(re.match(INDEX_CELL, row[column]) for row in rows if column < len(row))
+
+
+def _candidates(lines: list[str], known: Sequence[str]) -> Iterator[_Candidate]:
     for start in range(len(lines)):
         for delimiter in _DELIMITERS:
             reader = csv.reader(islice(lines, start, None), delimiter=delimiter)
             names = proper_names(map(str.strip, next(reader)), known)
             if set(names) & set(known):
-                yield start + reader.line_num, delimiter, names
+                yield _Candidate(start + reader.line_num, delimiter, names)
             elif sum(bool(NUMBER.fullmatch(name)) for name in names) >= _NUMBERS_IN_A_DATA_ROW:
                 return

@@ -22,20 +22,20 @@ def _from_pandas(schema: pa.Schema) -> dict[str, Any]:
 
 
 def with_index(rows: pa.Table, file: pa.Schema, first: int, total: int) -> pa.Table:
-    """Rows from `first` of a file of `total`, with pandas' index as columns or, if it only numbers
-    the rows, dropped. pandas keeps an evenly spaced index in the metadata alone.
+    """Make pandas' index into columns, or drop it if it only numbers the rows.
+
+    `rows` start at row `first` of a file that has `total`.
     """
     notes = _from_pandas(file)
     named = {column.get("field_name") for column in notes["columns"] if column["name"] is not None}
-    rows = rows.select(
-        [
-            i
-            for i, field in enumerate(rows.schema)
-            if field.name in named
-            or not (_UNNAMED_INDEX.fullmatch(field.name) and pa.types.is_integer(field.type))
-        ]
-    )
+
+    def numbers_rows(field: pa.Field) -> bool:
+        unnamed = _UNNAMED_INDEX.fullmatch(field.name) and field.name not in named
+        return bool(unnamed and pa.types.is_integer(field.type))
+
+    rows = rows.select([i for i, field in enumerate(rows.schema) if not numbers_rows(field)])
     for index in notes["index_columns"]:
+        # pandas keeps an evenly spaced index in the metadata alone, as a dict.
         if isinstance(index, dict) and index["name"] is not None:
             labels = range(index["start"], index["stop"], index["step"])
             name = "__index_level_0__" if index["name"] in rows.column_names else str(index["name"])

@@ -65,9 +65,14 @@ def saving(target: Path | None) -> Iterator[Callable[[object], None]]:
     if target is None:
         yield lambda table: None
         return
-    form = output_format(target)
+    output = output_format(target)
     with opened_output(target) as sink:
-        yield lambda table: form.write(iter([form.encode(pa.table(table), {})]), sink)
+
+        def save(table: object) -> None:
+            encoded = output.encode(pa.table(table), {})
+            output.write(iter([encoded]), sink)
+
+        yield save
 
 
 def _encode_parquet(rows: pa.Table, spellings: Spellings) -> pa.Table:
@@ -122,9 +127,8 @@ def _encode_csv(
     columns, quoted = [], False
     for field, chunks in zip(rows.schema, rows.columns, strict=True):
         column = one_array(chunks)
-        if _extension(field) or not (
-            pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
-        ):
+        is_number = pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
+        if _extension(field) or not is_number:
             column, needs_quotes = _text_column(field, column)
             quoted |= needs_quotes
         columns.append(column)
@@ -178,13 +182,16 @@ def _text_column(field: pa.Field, column: pa.Array) -> tuple[pa.Array, bool]:
     if pa.types.is_dictionary(column.type):
         distinct, quoted = _text_column(field, column.dictionary)
         return distinct.take(column.indices), quoted
-    try:
-        if _extension(field) not in ("", "arrow.json") or pa.types.is_fixed_size_binary(field.type):
-            raise pa.ArrowNotImplementedError
-        text = column.cast(pa.string())
-    except pa.ArrowException:
+    opaque = _extension(field) not in ("", "arrow.json") or pa.types.is_fixed_size_binary(
+        field.type
+    )
+    text = None
+    if not opaque:
+        with suppress(pa.ArrowException):
+            text = column.cast(pa.string())
+    if text is None:
         kind = _extension(field) or field.type
-        raise InputError(f"CSV cannot hold column {field.name} ({kind}); write Parquet") from None
+        raise InputError(f"CSV cannot hold column {field.name} ({kind}); write Parquet")
     if pa.types.is_duration(column.type):
         return pc.binary_join_element_wise(text, column.type.unit, ""), False
     cells, needs_quotes = _guarded(text)

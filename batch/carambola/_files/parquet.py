@@ -20,7 +20,9 @@ SUFFIXES = (".parquet", ".parq", ".pq")
 def read_parquet(source: Path, known: Sequence[str]) -> Iterator[LazyBlock]:
     """Yield at least one block, so that even an empty table has its columns."""
     prefixes = {path: "" if path == source else f"{path.name}, " for path in _files(source)}
-    files = {path: partial(_opened, path, prefix) for path, prefix in prefixes.items()}
+    files: dict[Path, Opener] = {
+        path: partial(_opened, path, prefix) for path, prefix in prefixes.items()
+    }
     if not all(map(_times_fit_nanoseconds, files.values())):
         files = {path: partial(f, coerce_int96_timestamp_unit="us") for path, f in files.items()}
 
@@ -28,7 +30,8 @@ def read_parquet(source: Path, known: Sequence[str]) -> Iterator[LazyBlock]:
     yield partial(_block, schema.empty_table(), schema, known, "", 0)
     for path, opened in files.items():
         with opened() as file:
-            stored, first, total = file.schema_arrow, 0, file.metadata.num_rows
+            stored, total = file.schema_arrow, file.metadata.num_rows
+        first = 0
         for rows in bounded_blocks(opened):
             indexed = with_index(rows, stored, first, total)
             yield partial(_block, indexed, schema, known, prefixes[path], first)
@@ -56,20 +59,21 @@ def _opened(path: Path, prefix: str, **options: Any) -> Iterator[pq.ParquetFile]
 def _times_fit_nanoseconds(opened: Opener) -> bool:
     """Arrow reads INT96, as Spark writes it, in nanoseconds, and wraps what lies past 2262."""
     with opened() as file:
-        fine = file.schema_arrow
-        names = {column.path for column in file.schema if column.physical_type == "INT96"}
-    if names:
-        with opened(coerce_int96_timestamp_unit="us") as file:
-            roots = [f.name for f in fine if any(name.startswith(f.name) for name in names)]
-            for batch in file.iter_batches(BLOCK_ROWS, columns=roots):
-                try:
-                    batch.cast(pa.schema(map(fine.field, batch.schema.names)))
-                except pa.ArrowInvalid:
-                    return False
+        in_nanoseconds = file.schema_arrow
+        paths = [column.path for column in file.schema if column.physical_type == "INT96"]
+    if not paths:
+        return True
+    names = [name for name in in_nanoseconds.names if any(path.startswith(name) for path in paths)]
+    with opened(coerce_int96_timestamp_unit="us") as file:
+        for batch in file.iter_batches(BLOCK_ROWS, columns=names):
+            try:
+                batch.cast(pa.schema(map(in_nanoseconds.field, batch.schema.names)))
+            except pa.ArrowInvalid:
+                return False
     return True
 
 
-def _common_schema(files: dict[Path, "partial[Any]"]) -> pa.Schema:
+def _common_schema(files: dict[Path, Opener]) -> pa.Schema:
     """Types widen to hold every file's, as when one file has no value in a column."""
     common = None
     for path, opened in files.items():
