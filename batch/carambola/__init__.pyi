@@ -6,6 +6,7 @@ from ._balls.one import Table as Table
 from ._base.errors import InputError as InputError
 from ._base.errors import ReportError as ReportError
 from ._base.rules import OUTCOMES as OUTCOMES
+from ._bench.check import check_kernel as check_kernel
 from ._bench.ranking import benchmark as benchmark
 from ._boards.count import count_carambolas as count_carambolas
 from ._boards.dataframes import find_carambolas as find_carambolas

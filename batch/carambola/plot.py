@@ -1,7 +1,8 @@
-"""Pictures of shots, boards and reds. Each takes an optional `ax`, and returns the axes."""
+"""Pictures of shots, boards, reds and speeds. Each takes an optional `ax`, and returns it."""
 
 from carambola._plot.board import board
 from carambola._plot.maps import aspect_ratio, board_map, red_map
+from carambola._plot.ranking import ranking
 from carambola._plot.shots import shot, unfolded
 
-__all__ = ["aspect_ratio", "board", "board_map", "red_map", "shot", "unfolded"]
+__all__ = ["aspect_ratio", "board", "board_map", "ranking", "red_map", "shot", "unfolded"]

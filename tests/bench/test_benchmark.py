@@ -1,23 +1,19 @@
 import sys
+from concurrent.futures import Future
 
+import dask
+import duckdb
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import carambola
 from carambola import InputError
-from carambola._bench import check, ranking
+from carambola._base import threads
 from tests import oracle
-
-
-@pytest.fixture(autouse=True)
-def quick(monkeypatch):
-    monkeypatch.setattr(check, "_SMALL_SIDE", 8)
-    monkeypatch.setattr(ranking, "_STEPPER_STEPS", 10**7)
-
-
-def right(*shots):
-    return carambola.simulate(dict(zip(oracle.SHOT, shots, strict=True)))
+from tests.bench.conftest import ranked, right
 
 
 def spoiled(where, column="steps", value=0):
@@ -26,11 +22,6 @@ def spoiled(where, column="steps", value=0):
         return result.assign(**{column: result[column].astype(object).mask(where(result), value)})
 
     return play
-
-
-def ranked(play, **options):
-    rows = carambola.benchmark({"mine": play}, **{"shots": 1000, **options})
-    return rows.set_index("kernel")
 
 
 @pytest.mark.parametrize(("cushions", "max_size"), [(3, 1000), (0, 3), (8, 50), (100, 10**9)])
@@ -54,11 +45,19 @@ def test_ours_and_every_peer_are_right_and_ranked(cushions, max_size):
             "steps": result.steps * 1.0,
         },
         lambda result: {"outcome": result.outcome.cat.reorder_categories(sorted(oracle.OUTCOMES))},
+        pa.table,
+        pl.from_pandas,
+        lambda result: pl.from_pandas(result.astype({"outcome": str})),
+        lambda result: pl.from_pandas(result).to_dict(),
+        lambda result: {"outcome": pa.array(result.outcome), "steps": pa.array(result.steps)},
+        lambda result: pa.table(result).to_reader(),
+        lambda result: duckdb.from_df(result),
     ],
 )
 def test_a_right_kernel_may_answer_in_any_form(form):
     mine = ranked(lambda *shots: form(right(*shots))).loc["mine"]
     assert mine.correct
+    assert mine["columns"] in (1, 2, 5)
     assert mine.shots_per_second > 0
 
 
@@ -116,7 +115,12 @@ def test_a_kernel_that_goes_wrong_only_on_a_later_turn_is_caught():
         (lambda n, *rest: n.fill(0), r"mine raised ValueError at test_benchmark.py, line \d+"),
         (lambda *shots: sys.exit(0), "mine raised SystemExit"),
         (lambda n: n, "mine raised TypeError"),
-        ("play", "must map names to functions"),
+        (lambda n, *rest: pl.Series(n), "it is a Series, not a table"),
+        (lambda n, *rest: dask.delayed({"outcome": n}), r"lazy Delayed\w*; call its .compute\(\)"),
+        (lambda n, *rest: {"outcome": dask.delayed(n)}, r"outcome is a lazy .* its .compute\(\)"),
+        (lambda n, *rest: {"outcome": map(int, n)}, r"call list\(\) on it"),
+        (lambda *shots: Future(), r"call its .result\(\)"),
+        (3, "must map names to functions"),
     ],
 )
 def test_a_broken_kernel_gives_a_clear_error(play, message):
@@ -129,57 +133,69 @@ def test_a_built_in_name_is_not_replaced():
         carambola.benchmark({"NumPy": right})
 
 
-MINE = """
-from neighbour_of_mine import right
-def a_right_kernel_with_a_very_long_name(*shots):
-    return right(*shots)
-def wrong(*shots):
-    return right(*shots).replace({"cushions": {3: 2}})
-"""
-
-
-@pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    (tmp_path / "mine.py").write_text(MINE)
-    (tmp_path / "neighbour_of_mine.py").write_text(f"from {__name__} import right")
-    (tmp_path / "broken.py").write_text("import no_such_module")
-    return tmp_path
-
-
-def test_the_command_ranks_saves_and_shows_the_first_wrong_shot(cli, folder):
-    names = "mine.py:a_right_kernel_with_a_very_long_name", "mine.py:wrong"
-    assert cli("bench", names[0], "--shots", "1e3").code == 0
-    result = cli("bench", *names, "--shots", "1e3", "-o", "ranking.parquet")
-    assert result.code == 1
-    assert max(map(len, result.out.splitlines())) <= 80
-    saved = pd.read_parquet("ranking.parquet").set_index("kernel")
-    assert saved.correct[list(names)].tolist() == [True, False]
-    command = result.out.split("see it    carambola ")[1].split()
-    assert " after 3 cushions" in cli(*command).out
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (["mine.py"], "is not FILE:FUNCTION"),
-        (["yours.py:play"], "cannot read yours.py"),
-        (["mine.py:play"], "mine.py has no function play"),
-        (["broken.py:play"], "raised ModuleNotFoundError at broken.py, line 1"),
-        (["broken.py:play", "-o", "ranking.xlsx"], "end it in .csv"),
-        (["--shots", "1e13"], "of memory"),
-        (["--cushions", 101], "0 to 100"),
-    ],
-)
-def test_the_command_explains_bad_arguments(cli, folder, arguments, message):
-    result = cli("bench", *arguments)
-    assert result.code == 2
-    assert message in result.err
-
-
 def test_the_command_in_a_fault_shows_the_expected_ending_for_any_cushions(cli):
     fault = ranked(right, cushions=1).fault["mine"]
     assert "expected  outcome cushion_limit, cushions 2, steps 3," in fault
     shown = cli(*fault.split("carambola ")[-1].split()).out
     assert shown.startswith("cushion_limit after 2 cushions, 3 steps")
+
+
+def test_every_pair_is_timed_and_says_what_was_measured(monkeypatch):
+    monkeypatch.setattr("carambola._bench.ranking.worker_count", threads.checked_workers)
+    began = pd.Timestamp.now("UTC").floor("s")
+    table = carambola.benchmark(shots=[300, 100, 300], workers=(2, 1), max_size=50, cushions=2)
+    ours = table[table.kernel == "carambola"]
+    assert ours[["workers", "shots"]].to_numpy().tolist() == [
+        [1, 100],
+        [1, 300],
+        [2, 100],
+        [2, 300],
+    ]
+    for _, rows in table.groupby(["workers", "shots_asked"]):
+        speed = rows.set_index("kernel").shots_per_second
+        assert rows.ratio.tolist() == (speed / speed["carambola"]).tolist()
+        assert speed.is_monotonic_decreasing
+    (origin,) = table[["max_size", "cushions", "version", "cpu", "date"]].drop_duplicates().values
+    assert origin[:3].tolist() == [50, 2, carambola.__version__]
+    assert origin[3] and began <= origin[4] <= pd.Timestamp.now("UTC")
+
+
+def test_a_kernel_that_is_wrong_at_one_size_has_no_speed_at_any():
+    mine = ranked(spoiled(lambda r: r.n * (len(r) == 900) > 0), shots=[800, 900]).loc["mine"]
+    assert mine.correct.tolist() == [False, False]
+    assert mine[["shots_per_second", "slowest", "fastest", "ratio"]].isna().all(axis=None)
+    assert mine.fault.str.contains("of 900 timed shots").all()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"shots": [10, 0]}, "shots = 0"),
+        ({"shots": []}, "at least one"),
+        ({"shots": [10, 10**13]}, "of memory"),
+        ({"workers": [1, 0]}, "workers = 0"),
+        ({"workers": "1,2"}, "whole number"),
+        *(({"timeout": bad}, "timeout = ") for bad in (0, -1, "1", np.nan, np.inf)),
+    ],
+)
+def test_bad_arguments_are_refused_before_any_call(options, message):
+    with pytest.raises(InputError, match=message):
+        ranked(lambda *shots: pytest.fail("it was called"), **options)
+
+
+def test_check_kernel_passes_a_right_kernel_and_gives_it_the_limits():
+    longest = []
+
+    def play(n, *others):
+        longest.append(n.max())
+        return carambola.simulate(dict(zip(oracle.SHOT, (n, *others), strict=True)), cushions=5)
+
+    carambola.check_kernel(play, max_size=40, cushions=5)
+    assert longest == [8, 40, 40]
+
+
+def test_check_kernel_names_the_first_wrong_shot():
+    with pytest.raises(AssertionError, match=r"(?s)100,000 hard shots.*carambola show \d{3}"):
+        carambola.check_kernel(spoiled(lambda r: (r.n > 500) & (r.n == r.m)))
+    with pytest.raises(InputError, match="must be a function"):
+        carambola.check_kernel("mine.py:play")

@@ -1,119 +1,94 @@
-"""Shots with known endings, and the first one that a kernel gets wrong."""
+"""The shots that every kernel must get right."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import product
-from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from carambola._base.errors import InputError
-from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
-from carambola._bench.entrants import threaded
+from carambola._base.rules import bounded, checked_sweep_cushions
+from carambola._base.threads import worker_count
+from carambola._bench.entrants import Play
+from carambola._bench.trial import Trial
+from carambola._bench.turn import take_turn
 from carambola._shots.sample import sample_shots
 from carambola_kernels.arrays import Columns
-from carambola_kernels.constants import OUTCOMES
-from carambola_kernels.shots import play_any_cushions
+from carambola_kernels.constants import MAX_SIDE
+
+__all__ = ["Trial", "check_kernel", "timed_trial", "trials", "untimed_trials"]
 
 _SMALL_SIDE = 20
 _MOST_HARD_SHOTS, _FEWEST_HARD_SHOTS = 100_000, 10_000
-_LARGEST_TEXT_SIDE = 80
 
 
-@dataclass(frozen=True)
-class Trial:
-    name: str
-    cushions: int
-    shots: Columns
-    expected: dict[str, Any]
+def check_kernel(play: Play, *, max_size: int = 1000, cushions: int = 3) -> None:
+    """Check a kernel as `benchmark` does, without timing it. Call it from your own tests.
 
-    @classmethod
-    def of(cls, name: str, shots: Columns, cushions: int, workers: int) -> Self:
-        """The endings come from Euclid's kernel, so that our fast ones are checked as well."""
-        shots = np.ascontiguousarray(shots, np.int64)
-        shots.flags.writeable = False
-        return cls(name, cushions, shots[:], threaded(play_any_cushions, cushions, workers)(*shots))
+    Parameters
+    ----------
+    play : function
+        A kernel, as for `benchmark`. It gets every shot of the small boards, and 100,000 each of
+        the aimed and the uniform `sample_shots`.
+    max_size : int
+        The longest side.
+    cushions : int
+        From 0 to 100. The kernel is not told, so it must be written for this number.
 
-    def __len__(self) -> int:
-        return len(self.shots[0])
+    Returns
+    -------
+    None
+        If every shot is right.
 
-    def head(self, rows: int) -> Self:
-        expected = {name: values[:rows] for name, values in self.expected.items()}
-        return replace(self, shots=self.shots[:, :rows], expected=expected)
+    Raises
+    ------
+    AssertionError
+        With the first wrong shot.
+    InputError
+        If the kernel raises an exception, or its result is malformed.
 
-    def first_fault(self, result: object) -> str | None:
-        """What is wrong with the first wrong shot. A malformed result raises `InputError`."""
-        got = self._columns(result)
-        right = {**dict(zip(SHOT_COLUMNS, self.shots, strict=True)), **self.expected}
-        differs = {name: _as_numbers(name, values) != right[name] for name, values in got.items()}
-        wrong = reduce(np.logical_or, differs.values())
-        if not wrong.any():
-            return None
-        row = int(wrong.argmax())
-        shot = self.shots[:, row].tolist()
-        shown = [name for name in got if name in ENDING_COLUMNS or differs[name][row]]
-        options = f" --cushions {self.cushions}" * (self.cushions != 3)
-        options += " -o shot.png" * (max(shot) > _LARGEST_TEXT_SIDE)
-        return (
-            f"wrong on {wrong.sum():,} of {len(self):,} {self.name}, first at row {row:,}\n"
-            f"  expected  {_spell({name: right[name][row] for name in shown})}\n"
-            f"  got       {_spell({name: got[name].iloc[row] for name in shown})}\n"
-            f"  see it    carambola show {' '.join(map(str, shot))}{options}"
-        )
-
-    def _columns(self, result: object) -> dict[str, "pd.Series[Any]"]:
-        if not isinstance(result, Mapping | pd.DataFrame):
-            raise InputError(f"it is a {type(result).__name__}, not a mapping or a DataFrame")
-        if "outcome" not in result:
-            raise InputError("it has no column `outcome`")
-        columns = {}
-        for name, values in result.items():
-            if name not in (*ENDING_COLUMNS, *SHOT_COLUMNS) or name in columns:
-                raise InputError(f"column {name!r} is not a new one of {', '.join(ENDING_COLUMNS)}")
-            try:
-                shape = np.shape(values)
-                if shape != (len(self),):
-                    raise ValueError(f"it has shape {shape}, for {len(self):,} shots")
-                columns[str(name)] = pd.Series(values, copy=False)
-            except (ValueError, TypeError) as error:
-                raise InputError(f"column {name} needs one value a shot: {error}") from None
-        return columns
+    Examples
+    --------
+    >>> def never(n, m, white_x, white_y, red_x, red_y):
+    ...     return {"outcome": ["cushion_limit"] * len(n)}
+    >>> carambola.check_kernel(never)
+    Traceback (most recent call last):
+    ...
+    AssertionError: wrong on 35,132 of 116,964 shots of the small boards, first at row 0
+      expected  outcome early_hit
+      got       outcome cushion_limit
+      see it    carambola show 3 3 0 0 1 1
+    """
+    __tracebackhide__ = True  # pytest then shows the caller's line, and not this docstring.
+    if not callable(play):
+        raise InputError(f"play must be a function, not {type(play).__name__}")
+    max_size = bounded("max_size", max_size, 3, MAX_SIDE)
+    cushions = checked_sweep_cushions(cushions)
+    for trial in trials(_MOST_HARD_SHOTS, max_size, cushions, worker_count(None)):
+        if fault := take_turn("the kernel", play, trial).fault:
+            raise AssertionError(fault)
 
 
 def trials(count: int, max_size: int, cushions: int, workers: int) -> list[Trial]:
-    """The simplest come first, so that a fault is shown on a small board. The last is timed."""
+    arguments = count, max_size, cushions, workers
+    return [*untimed_trials(*arguments), timed_trial(*arguments)]
+
+
+def untimed_trials(count: int, max_size: int, cushions: int, workers: int) -> list[Trial]:
+    """The simplest come first, so that a fault is shown on a small board."""
     hard = min(max(count, _FEWEST_HARD_SHOTS), _MOST_HARD_SHOTS)
     inputs = {
-        "shots of the small boards": every_shot(min(max_size, _SMALL_SIDE)),
+        "shots of the small boards": _every_shot(min(max_size, _SMALL_SIDE)),
         "hard shots": sample_shots(hard, max_size, cushions=cushions).to_numpy().T,
-        "timed shots": sample_shots(count, max_size, aimed=False).to_numpy().T,
     }
     return [Trial.of(name, shots, cushions, workers) for name, shots in inputs.items()]
 
 
-def every_shot(max_size: int) -> Columns:
-    boards = sorted(product(range(3, max_size + 1), repeat=2), key=max)
-    axes = (([n], [m], (0, n - 1), (0, m - 1), range(1, n - 1), range(1, m - 1)) for n, m in boards)
-    return np.array([shot for board in axes for shot in product(*board)]).T
+def timed_trial(count: int, max_size: int, cushions: int, workers: int) -> Trial:
+    shots = sample_shots(count, max_size, aimed=False).to_numpy().T
+    return Trial.of("timed shots", shots, cushions, workers)
 
 
-def _as_numbers(name: str, values: "pd.Series[Any]") -> Any:
-    """Outcomes' names become their places. What is no number becomes one that is never right."""
-    if values.dtype.kind in "iuf" and not values.hasnans:
-        return values.to_numpy()
-    if values.dtype.kind == "b" or pd.api.types.infer_dtype(values) == "mixed":
-        raise InputError(
-            f"column {name} holds {type(values.iloc[0]).__name__}, not numbers or names"
-        )
-    codes, distinct = values.factorize()
-    names = OUTCOMES if name == "outcome" else ()
-    numbers = (names.index(value) if value in names else value for value in distinct)
-    return np.array([*numbers, -1], object).take(codes)
-
-
-def _spell(ending: dict[str, Any]) -> str:
-    if ending["outcome"] is not pd.NA and ending["outcome"] in range(len(OUTCOMES)):
-        ending = {**ending, "outcome": OUTCOMES[int(ending["outcome"])]}
-    return ", ".join(f"{name} {value}" for name, value in ending.items())
+def _every_shot(max_size: int) -> Columns:
+    shots: list[tuple[int, ...]] = []
+    for n, m in sorted(product(range(3, max_size + 1), repeat=2), key=max):
+        shots += product([n], [m], (0, n - 1), (0, m - 1), range(1, n - 1), range(1, m - 1))
+    return np.array(shots).T

@@ -1,35 +1,50 @@
-"""Check each kernel, then time those that are right."""
+"""Rank kernels at each size and number of threads, in one table."""
 
-import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import platform
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from numbers import Real
+from pathlib import Path
 from statistics import median
+from typing import Any, NoReturn
 
 import pandas as pd
 
-from carambola._base.errors import InputError
+import carambola
+from carambola._base.errors import InputError, broken_rule
 from carambola._base.memory import require_memory
-from carambola._base.progress import announcing_compiles, progress_bar
-from carambola._base.rules import ENDING_COLUMNS, bounded, checked_sweep_cushions
+from carambola._base.progress import announcing_compiles, notice
+from carambola._base.rules import bounded, checked_sweep_cushions
 from carambola._base.threads import worker_count
-from carambola._bench.check import Trial, trials
-from carambola._bench.entrants import FLOOR, OURS, STEPPER, Play, blaming, built_in
+from carambola._bench.check import timed_trial, untimed_trials
+from carambola._bench.contest import Entrant, OnError, check_each, entered, time_each
+from carambola._bench.entrants import OURS, PEERS, Play
+from carambola._bench.spec import Spec
 from carambola_kernels.constants import MAX_SIDE
 
-_ROUNDS, _SECONDS_A_KERNEL = 5, 2
-_STEPPER_STEPS = 4 * 10**8
-_WARM_UP_SHOTS = 64
+SETTING = ["workers", "shots_asked"]
+"""The columns that are the same throughout one ranking."""
+
+_COLUMNS = [
+    *("kernel", "correct", "shots_per_second", "ratio", "compile_seconds", "shots", "columns"),
+    *("fault", "slowest", "fastest", "turns", *SETTING),
+]
+_NO_SPEED = {"shots": 0, "turns": 0} | dict.fromkeys(
+    ["shots_per_second", "slowest", "fastest"], float("nan")
+)
 _BYTES_A_SHOT = 160
-_NAME_WIDTH = 30
+_LONGEST_TIMEOUT = 10**6
 
 
 def benchmark(
-    kernels: Mapping[str, Play] | None = None,
+    kernels: Mapping[str, Play | str] | None = None,
     *,
-    shots: int = 10_000_000,
+    shots: int | Iterable[int] = 10_000_000,
     max_size: int = 1000,
     cushions: int = 3,
-    workers: int | None = None,
+    workers: int | Iterable[int] | None = None,
+    timeout: float | None = None,
     progress: bool = False,
 ) -> pd.DataFrame:
     """Check your kernels, then time the right ones beside ours and its peers.
@@ -38,28 +53,37 @@ def benchmark(
 
     Parameters
     ----------
-    kernels : mapping of names to functions, optional
-        Each is called as `play(n, m, white_x, white_y, red_x, red_y)`, with whole, read-only int64
-        arrays. It returns a mapping or DataFrame with `outcome`, as names or as places in
-        `OUTCOMES`, and any of `cushions, steps, end_x, end_y`.
-    shots : int
+    kernels : mapping of names to kernels, optional
+        A kernel is called as `play(n, m, white_x, white_y, red_x, red_y)`, with whole, read-only
+        int64 arrays. It returns a table or a mapping with `outcome`, as names or as places in
+        `OUTCOMES`, and any of `cushions, steps, end_x, end_y`. Give the function, to run it in this
+        process, or `"FILE:FUNCTION"` or `"package.module:FUNCTION"`, to run it in one of its own.
+    shots : int or list of int
         How many random shots are timed.
     max_size : int
         Their longest side.
     cushions : int
         From 0 to 100. A kernel is not told, so it must be written for this number.
-    workers : int, optional
-        Threads for ours and the peers, by default one a core. Yours does its own threading.
+    workers : int or list of int, optional
+        Threads for ours and the peers, by default and at most one a core. Yours does its own
+        threading, and in a process of its own it is held to this many cores.
+    timeout : float, optional
+        The seconds allowed for the import or one call of a kernel in a process of its own.
     progress : bool
         Show progress on standard error.
 
     Returns
     -------
     DataFrame
-        A row for each `kernel`, fastest first: whether it is `correct`, its `shots_per_second`,
-        that speed as a `ratio` to ours, the `compile_seconds` that its first call took extra, the
-        `shots` timed, and how many `columns` it returns. A wrong kernel has no speed, and `fault`
-        describes its first wrong shot. The memory floor gives no answers, so `correct` is missing.
+        For each number of `workers` and of `shots_asked`, a row for each `kernel`, fastest first:
+        whether it is `correct`, its `shots_per_second`, that speed as a `ratio` to ours, the
+        `compile_seconds` that its first call took extra, the `shots` timed, and how many `columns`
+        it returns. The speed is that of the median of its `turns`, between `slowest` and `fastest`.
+        `max_size, cushions, version, cpu, date` say what was measured, and where.
+
+        A kernel that is wrong, crashes or runs out of time has no speed, and `fault` says why. The
+        memory floor gives no answers, so `correct` is missing. The stepper has no row if it has no
+        time for a single shot.
 
     Raises
     ------
@@ -77,106 +101,134 @@ def benchmark(
       got       outcome cushion_limit
       see it    carambola show 3 3 0 0 1 1
     """
-    shots, max_size = bounded("shots", shots, 1), bounded("max_size", max_size, 3, MAX_SIDE)
-    cushions, workers = checked_sweep_cushions(cushions), worker_count(workers)
-    ours, theirs = built_in(cushions, workers), {} if kernels is None else kernels
-    if not isinstance(theirs, Mapping) or not all(map(callable, theirs.values())):
-        raise InputError('kernels must map names to functions, such as {"mine": play}')
-    if taken := [name for name in theirs if name in ours]:
-        raise InputError(f"the name {taken[0]!r} belongs to a built-in kernel; choose another")
-    require_memory(shots, _BYTES_A_SHOT, "time fewer shots")
-
-    with announcing_compiles(progress):
-        checks = trials(shots, max_size, cushions, workers)
-    entrants = [_Entrant(name, play, checks) for name, play in {**theirs, **ours}.items()]
-    entrants = [entrant for entrant in entrants if entrant.checks[-1]]
-    with progress_bar(progress, "Checking", len(entrants), "kernels") as advance:
-        for entrant in entrants:
-            entrant.check()
-            advance(1)
-    with progress_bar(progress, "Timing", _ROUNDS * len(entrants), "turns") as advance:
-        # They take turns, so that a drift in the machine's speed falls on all alike.
-        for entrant in entrants * _ROUNDS:
-            if not entrant.fault and sum(entrant.seconds) < _SECONDS_A_KERNEL:
-                entrant.seconds.append(entrant.attempt(entrant.checks[-1]))
-            advance(1)
-
-    rows = pd.DataFrame(entrant.row() for entrant in entrants)
-    rows = rows.astype({"correct": "boolean", "fault": "string"})
-    rows.insert(
-        3, "ratio", rows.shots_per_second / rows.shots_per_second[rows.kernel == OURS].item()
-    )
-    return rows.sort_values("shots_per_second", ascending=False, ignore_index=True)
+    return rank(kernels, shots, max_size, cushions, workers, timeout, progress, _raise)
 
 
-@dataclass
-class _Entrant:
-    name: str
-    play: Play
-    checks: list[Trial]
-    fault: str | None = None
-    columns: int = 0
-    compile_seconds: float = 0
-    seconds: list[float] = field(default_factory=list)
+def rank(
+    kernels: Mapping[str, Play | str] | None,
+    shots: int | Iterable[int],
+    max_size: int,
+    cushions: int,
+    workers: int | Iterable[int] | None,
+    timeout: float | None,
+    progress: bool,
+    on_error: OnError,
+) -> pd.DataFrame:
+    """`benchmark`, but the caller decides what follows a kernel's error."""
+    theirs = _checked_kernels({} if kernels is None else kernels)
+    sizes = sorted({bounded("shots", size, 1) for size in _one_or_more("shots", shots)})
+    max_size = bounded("max_size", max_size, 3, MAX_SIDE)
+    cushions, timeout = checked_sweep_cushions(cushions), _checked_timeout(timeout)
+    thread_counts = _thread_counts(workers, progress)
+    require_memory(sizes[-1], _BYTES_A_SHOT, "time fewer shots")
+    provenance = _provenance(max_size, cushions)
 
-    def __post_init__(self) -> None:
-        if self.name == STEPPER:  # It pays by the step, so it gets the shots that it has time for.
-            steps = (trial.expected["steps"].cumsum() for trial in self.checks)
-            rows = (int(total.searchsorted(_STEPPER_STEPS)) for total in steps)
-            self.checks = list(map(Trial.head, self.checks, rows))
-
-    def check(self) -> None:
-        few = self.checks[0].head(_WARM_UP_SHOTS)
-        self.compile_seconds = max(self._timed(few)[0] - self._timed(few)[0], 0)
-        for trial in self.checks[:-1]:
-            if not self.fault:
-                self.attempt(trial)
-
-    def attempt(self, trial: Trial) -> float:
-        seconds, result = self._timed(trial)
-        try:
-            self.fault = None if self.name == FLOOR else trial.first_fault(result)
-        except InputError as error:
-            raise InputError(f"the result of {self.name} is malformed: {error}") from None
-        self.columns = sum(name in result for name in ENDING_COLUMNS)
-        return seconds
-
-    def _timed(self, trial: Trial) -> tuple[float, Mapping[str, object]]:
-        with blaming(self.name):
-            start = time.perf_counter()
-            result = self.play(*trial.shots)
-            return time.perf_counter() - start, result
-
-    def row(self) -> dict[str, object]:
-        shots = len(self.checks[-1])
-        return {
-            "kernel": self.name,
-            "correct": None if self.name == FLOOR else not self.fault,
-            "shots_per_second": float("nan") if self.fault else shots / median(self.seconds),
-            "compile_seconds": self.compile_seconds,
-            "shots": 0 if self.fault else shots,
-            "columns": self.columns,
-            "fault": self.fault,
-        }
+    rows: list[dict[str, Any]] = []
+    wrong: dict[str, str | None] = {}
+    for threads in thread_counts:
+        # Thread pools are sized at import, so each number of threads has new processes.
+        with entered(theirs, cushions, threads, timeout, on_error) as entrants:
+            with announcing_compiles(progress):
+                checks = untimed_trials(sizes[-1], max_size, cushions, threads)
+            check_each(entrants, checks, progress)
+            for size in sizes:
+                trial = timed_trial(size, max_size, cushions, threads)
+                setting = {"workers": threads, "shots_asked": size}
+                rows += [_row(*timed) | setting for timed in time_each(entrants, trial, progress)]
+                del trial  # Before the next is made.
+        wrong |= {entrant.name: entrant.fault for entrant in entrants if entrant.wrong}
+    for row in rows:
+        if row["kernel"] in wrong:  # One wrong answer voids all its speeds.
+            row.update(_NO_SPEED, correct=False, fault=wrong[row["kernel"]])
+    return _table(rows).assign(**provenance)
 
 
-def as_text(ranking: pd.DataFrame) -> str:
-    """The table within 80 columns, and then each wrong kernel's fault."""
-    line = f"{{:<{_NAME_WIDTH}}} {{:>7}} {{:>14}} {{:>8}} {{:>7}} {{:>9}}".format
-    lines, notes = (
-        [line("kernel", "correct", "shots a second", "to ours", "columns", "compiling")],
-        [],
-    )
-    for row in ranking.to_dict("records"):
-        name, correct = row["kernel"], {True: "yes", False: "NO"}.get(row["correct"], "-")
-        speed = f"{float(format(row['shots_per_second'], '.3g')):,.0f}", f"{row['ratio']:.3g}"
-        if correct == "NO":
-            speed = "-", "-"
-            notes.append(f"\n{name}\n  {row['fault']}")
-        elif row["shots"] < ranking.shots.max():
-            notes.append(f"\n{name} was timed on the first {row['shots']:,} shots.")
-        short = name if len(name) <= _NAME_WIDTH else f"...{name[3 - _NAME_WIDTH :]}"
-        lines.append(
-            line(short, correct, *speed, row["columns"], f"{row['compile_seconds']:.2f} s")
+def _raise(error: InputError) -> NoReturn:
+    raise error
+
+
+def _checked_kernels(kernels: Mapping[str, Play | str]) -> dict[str, Play | Spec]:
+    if not isinstance(kernels, Mapping) or not all(
+        callable(kernel) or isinstance(kernel, str) for kernel in kernels.values()
+    ):
+        raise InputError(
+            'kernels must map names to functions, such as {"mine": play} or {"mine": "a.py:play"}'
         )
-    return "\n".join(lines + notes)
+    if taken := [name for name in kernels if name in (OURS, *PEERS)]:
+        raise InputError(f"the name {taken[0]!r} belongs to a built-in kernel; choose another")
+    return {
+        name: Spec.parse(kernel) if isinstance(kernel, str) else kernel
+        for name, kernel in kernels.items()
+    }
+
+
+def _one_or_more(name: str, value: Any) -> list[Any]:
+    values = list(value) if pd.api.types.is_list_like(value) else [value]
+    if not values:
+        raise broken_rule(name, value, "give at least one number")
+    return values
+
+
+def _thread_counts(workers: int | Iterable[int] | None, progress: bool) -> list[int]:
+    granted = set()
+    for asked in _one_or_more("workers", workers):
+        granted.add(threads := worker_count(asked))
+        if asked not in (None, threads):
+            notice(
+                progress, f"Using {threads} of the {asked} workers asked for, one for each core."
+            )
+    return sorted(granted)
+
+
+def _checked_timeout(timeout: object) -> float | None:
+    if timeout is None:
+        return None
+    if not (isinstance(timeout, Real) and 0 < float(timeout) <= _LONGEST_TIMEOUT):
+        rule = f"must be more than 0 and at most {_LONGEST_TIMEOUT:,} seconds"
+        raise broken_rule("timeout", timeout, rule)
+    return float(timeout)
+
+
+def _provenance(max_size: int, cushions: int) -> dict[str, Any]:
+    return {
+        "max_size": max_size,
+        "cushions": cushions,
+        "version": carambola.__version__,
+        "cpu": _cpu_name(),
+        "date": pd.Timestamp.now("UTC").as_unit("s"),
+    }
+
+
+def _cpu_name() -> str:
+    with suppress(OSError):
+        if model := re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.M):
+            return model[1]
+    return platform.processor() or platform.machine()
+
+
+def _row(entrant: Entrant, shots: int, seconds: list[float]) -> dict[str, Any]:
+    verdict = {
+        "kernel": entrant.name,
+        "correct": not entrant.fault if entrant.answers else None,
+        "compile_seconds": float(entrant.compile_seconds),
+        "columns": entrant.columns,
+        "fault": entrant.fault,
+    }
+    if entrant.fault:
+        return verdict | _NO_SPEED
+    return verdict | {
+        "shots": shots,
+        "turns": len(seconds),
+        "shots_per_second": shots / median(seconds),
+        "slowest": shots / max(seconds),
+        "fastest": shots / min(seconds),
+    }
+
+
+def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows).astype({"correct": "boolean", "fault": "string"})
+    only_ours = table.assign(speed=table.shots_per_second.where(table.kernel == OURS))
+    table["ratio"] = table.shots_per_second / only_ours.groupby(SETTING).speed.transform("max")
+    return table[_COLUMNS].sort_values(
+        [*SETTING, "shots_per_second"], ascending=[True, True, False], ignore_index=True
+    )

@@ -1,55 +1,83 @@
 """The command that checks and times kernels."""
 
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-import carambola
-from carambola._cli.options import Cushions, MaxSize, Workers, whole
+from carambola._base.errors import InputError
+from carambola._base.streams import say
+from carambola._cli.options import Cushions, MaxSize, whole
+
+
+def wholes(text: str) -> list[int]:
+    numbers = text.split(",")
+    if any(number.startswith("0") and len(number) == 3 for number in numbers[1:]):
+        raise typer.BadParameter(f"a comma in {text!r} starts a new number; write 1000 or 1e3")
+    return [whole(number) for number in numbers]
 
 
 def bench(
     kernels: Annotated[
-        list[str] | None, Argument(metavar="FILE:FUNCTION", help="Your own kernels.")
+        list[str] | None,
+        Argument(metavar="SPEC...", help="Your own kernels: FILE:FUNCTION or MODULE:FUNCTION."),
     ] = None,
     shots: Annotated[
-        int, Option(parser=whole, metavar="N", help="Random shots to time.")
-    ] = 10_000_000,
+        Any, Option(parser=wholes, metavar="N,...", help="Random shots to time.")
+    ] = "1e7",
     max_size: MaxSize = 1000,
     cushions: Cushions = 3,
-    workers: Workers = None,
+    workers: Annotated[
+        Any, Option(parser=wholes, metavar="W,...", help="Threads.  [default: one a core]")
+    ] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="For one call of your kernel.")
+    ] = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE", help="Save the table: .csv, .tsv or .parquet."),
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the speeds: .png, .svg or .pdf.")
     ] = None,
 ) -> None:
     """Check your kernels, and time them beside ours.
 
     A kernel is a function play(n, m, white_x, white_y, red_x, red_y) of six int64 arrays. It
-    returns a dict with "outcome" and any of "cushions", "steps", "end_x" and "end_y". An outcome is
-    "carambola", "early_hit", "corner" or "cushion_limit", or 0 to 3 in that order. A wrong kernel
-    gets no speed, and the exit code is 1.
+    returns a dict or table with "outcome" and any of "cushions", "steps", "end_x" and "end_y". An
+    outcome is "carambola", "early_hit", "corner" or "cushion_limit", or 0 to 3 in that order.
+
+    Each runs in a process of its own. The exit code is 1 if one is wrong, crashes or runs out of
+    time, and 2 if one raises or its result is malformed. The others are still ranked.
 
     \b
-    Example:
-      carambola bench mine.py:play --shots 1e6
+    Examples:
+      carambola bench mine.py:play --shots 1e5
+      carambola bench --shots 1e3,1e4 --workers 1,2 -o run.csv --plot run.png
     """
-    from carambola._bench.entrants import load
-    from carambola._bench.ranking import as_text
+    from carambola._bench.ranking import rank
+    from carambola._bench.text import as_text
     from carambola._files.output import saving
 
-    with saving(output) as save:
-        ranking = carambola.benchmark(
-            load(kernels or []),
-            shots=shots,
-            max_size=max_size,
-            cushions=cushions,
-            workers=workers,
-            progress=True,
-        )
-        print(as_text(ranking), flush=True)
-        save(ranking)
+    if plot:
+        from carambola._plot.ranking import drawing
+
+    errors: set[str] = set()
+
+    def report(error: InputError) -> None:
+        if str(error) not in errors:
+            errors.add(str(error))
+            say(f"Error: {error}")
+
+    specs = {spec: spec for spec in kernels or []}
+    with drawing(plot) if plot else nullcontext() as draw:
+        with saving(output) as save:
+            ranking = rank(specs, shots, max_size, cushions, workers, timeout, True, report)
+            print(as_text(ranking), flush=True)
+            save(ranking)
+        if draw:
+            draw(ranking)
     if not ranking.correct.all():
-        raise typer.Exit(1)
+        raise typer.Exit(2 if errors else 1)

@@ -1,0 +1,133 @@
+"""Kernels take turns: first each is checked, and then those that are right are timed."""
+
+import random
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from carambola._base.errors import InputError
+from carambola._base.progress import progress_bar
+from carambola._bench.entrants import OURS, PEERS, Play, ours
+from carambola._bench.process import KernelProcess, StoppedError
+from carambola._bench.spec import NoSuchKernelError, Spec
+from carambola._bench.trial import Trial
+from carambola._bench.turn import Turn, take_turn
+
+ROUNDS = 5
+_SECONDS_A_KERNEL = 2
+_STEPPER_STEPS = 4 * 10**8
+_WARM_UP_SHOTS = 64
+
+# Each turn starts at the next row. The first is random, since a cache may outlive the run.
+_rotations = count(random.SystemRandom().randrange(2**32))
+
+OnError = Callable[[InputError], None]
+"""Told of a kernel that raises or is malformed. Unless it raises too, the others go on."""
+
+
+@dataclass(eq=False)
+class Entrant:
+    name: str
+    take_turn: Callable[[Trial], Turn]
+    on_error: OnError
+    answers: bool = True
+    stepping: bool = False
+    fault: str | None = None
+    wrong: bool = False
+    """The fault is a wrong answer."""
+    columns: int = 0
+    compile_seconds: float = 0
+
+    def share(self, trial: Trial) -> Trial:
+        """All the shots, or for a stepper those that it has time for."""
+        if not self.stepping:
+            return trial
+        steps_so_far = trial.column("steps").cumsum(dtype=np.int64)
+        return trial.head(int(steps_so_far.searchsorted(_STEPPER_STEPS)))
+
+    def warm_up(self, trial: Trial) -> None:
+        few = trial.head(_WARM_UP_SHOTS)
+        with self.noting_faults():
+            first, second = (self.take_turn(few.rotated(rows)).seconds for rows in (1, 2))
+            self.compile_seconds = max(first - second, 0)
+
+    def attempt(self, trial: Trial) -> float:
+        """The seconds that it took, which mean nothing if it now has a fault."""
+        seconds = 0.0
+        with self.noting_faults():
+            seconds, self.columns, self.fault = self.take_turn(trial)
+            self.wrong = self.fault is not None
+        return seconds
+
+    @contextmanager
+    def noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except StoppedError as error:
+            self.fault = str(error)
+        except NoSuchKernelError:
+            raise
+        except InputError as error:
+            self.fault = str(error)
+            self.on_error(error)
+
+
+@contextmanager
+def entered(
+    kernels: Mapping[str, Play | Spec],
+    cushions: int,
+    workers: int,
+    timeout: float | None,
+    on_error: OnError,
+) -> Iterator[list[Entrant]]:
+    """The user's kernels, ours and the peers. Processes last as long as the `with` block."""
+    with ExitStack() as stack:
+        processes = {
+            name: stack.enter_context(KernelProcess(name, kernel, workers, timeout))
+            for name, kernel in kernels.items()
+            if isinstance(kernel, Spec)
+        }
+        entrants = []
+        for name, kernel in {**kernels, OURS: ours(cushions, workers)}.items():
+            if isinstance(kernel, Spec):
+                entrant = Entrant(name, processes[name].take_turn, on_error)
+                with entrant.noting_faults():
+                    processes[name].load()
+            else:
+                entrant = Entrant(name, partial(take_turn, name, kernel), on_error)
+            entrants.append(entrant)
+        for name, peer in PEERS.items():
+            turn = partial(take_turn, name, peer.play(cushions, workers), answers=peer.answers)
+            entrants.append(Entrant(name, turn, on_error, peer.answers, peer.stepping))
+        yield entrants
+
+
+def check_each(entrants: list[Entrant], trials: list[Trial], progress: bool) -> None:
+    with progress_bar(progress, "Checking", len(entrants), "kernels") as advance:
+        for entrant in entrants:
+            if not entrant.fault:
+                entrant.warm_up(trials[0])
+            for trial in filter(len, map(entrant.share, trials)):
+                if not entrant.fault:
+                    entrant.attempt(trial)
+            advance(1)
+
+
+def time_each(
+    entrants: list[Entrant], trial: Trial, progress: bool
+) -> Iterator[tuple[Entrant, int, list[float]]]:
+    """Each entrant that has time for any shots, with how many, and the seconds of its turns."""
+    shares = {entrant: share for entrant in entrants if len(share := entrant.share(trial))}
+    seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in shares}
+    action = f"Timing {len(trial):,} shots"
+    with progress_bar(progress, action, ROUNDS * len(shares), "turns") as advance:
+        # They take turns, so that a drift in the machine's speed falls on all alike.
+        for entrant in [*shares] * ROUNDS:
+            if not entrant.fault and sum(seconds[entrant]) < _SECONDS_A_KERNEL:
+                seconds[entrant].append(entrant.attempt(shares[entrant].rotated(next(_rotations))))
+            advance(1)
+    return ((entrant, len(share), seconds[entrant]) for entrant, share in shares.items())

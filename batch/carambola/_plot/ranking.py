@@ -1,0 +1,166 @@
+"""The speeds of kernels, with their spread."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, NullFormatter
+
+from carambola._base.atomic import replacing
+from carambola._base.errors import InputError
+from carambola._base.frames import Tabular, as_frame
+from carambola._base.text import plural
+from carambola._bench.entrants import OURS
+from carambola._plot.axes import caption, given_or_new
+from carambola._plot.felt import INK
+from carambola._plot.figures import _DPI, _format
+
+_NEEDED = "kernel", "workers", "shots", "shots_per_second", "slowest", "fastest"
+_PROVENANCE = "max_size", "cushions", "version", "cpu"
+_SPEED = "shots a second"
+_LINE_STYLES, _MARKERS = ("-", "--", ":", "-."), "osD^vP*"
+_NAME_LETTERS = 24
+
+
+def ranking(table: Tabular, ax: Axes | None = None) -> Axes:
+    """Draw kernels' speeds: bars for one number of shots, and lines for several.
+
+    Whiskers run from the slowest turn to the fastest. A kernel with a fault is left out.
+
+    Parameters
+    ----------
+    table : DataFrame, or Arrow or Polars table
+        From `benchmark`, or saved by `carambola bench -o`. Several may be concatenated: repeats are
+        pooled, and runs with another `max_size`, `cushions`, `version` or `cpu` are drawn apart.
+    ax : Axes, optional
+        Where to draw, by default on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ax = carambola.plot.ranking(carambola.benchmark(shots=[1000, 10_000]))
+    >>> ax.get_xlabel(), ax.get_ylabel()
+    ('shots in a call', 'shots a second')
+    """
+    rows = as_frame(table, _NEEDED).dropna(subset="shots_per_second").reset_index(drop=True)
+    if rows.empty:
+        raise InputError("no kernel in this table has a speed, so there is nothing to draw")
+    speeds = _pooled(rows)
+    ax = given_or_new(ax)
+    if speeds.groupby("kernel").shots.nunique().max() > 1:
+        _draw_lines(ax, speeds)
+        title = "Speed by size"
+    else:
+        _draw_bars(ax, speeds)
+        title = f"Speed on {plural(speeds.shots.max(), 'shot')}"
+    if "cpu" in rows and rows.cpu.nunique() == 1:
+        title += f", {_literal(rows.cpu[0])}"
+    caption(ax, f"{title} (median and range)")
+    return ax
+
+
+@contextmanager
+def drawing(path: Path) -> Iterator[Callable[[Tabular], None]]:
+    """Check that `path` can be written, then yield the function that draws a ranking there."""
+    form = _format(path)
+    with replacing(path) as draft:
+
+        def draw(table: Tabular) -> None:
+            figure = Figure(figsize=(7, 5), layout="constrained")
+            ranking(table, figure.add_subplot())
+            figure.savefig(draft, format=form, dpi=_DPI)
+
+        draft.touch()
+        yield draw
+
+
+def _pooled(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for each point, with the fastest kernel first."""
+    names = rows.kernel.astype(str)
+    for column in _PROVENANCE:
+        if column in rows and rows[column].nunique() > 1:
+            names += f", {column} " + rows[column].astype(str)
+    points = rows.assign(kernel=names).groupby(["kernel", "workers", "shots"], as_index=False)
+    speeds = points.agg(
+        speed=("shots_per_second", "median"), slowest=("slowest", "min"), fastest=("fastest", "max")
+    )
+    return speeds.sort_values("speed", ascending=False)
+
+
+def _draw_bars(ax: Axes, speeds: pd.DataFrame) -> None:
+    names = speeds.kernel.unique().tolist()
+    height = 0.8 / speeds.workers.nunique()
+    for number, (_, bars) in enumerate(speeds.groupby("workers")):
+        middles = bars.kernel.map(names.index) - 0.4 + (number + 0.5) * height
+        whiskers = {"xerr": _spread(bars), "error_kw": {"ecolor": INK, "elinewidth": 1}}
+        ax.barh(middles, bars.speed, height, label=_threads(bars), **whiskers)  # type: ignore[arg-type]
+    ax.set_yticks(range(len(names)), [_label(name) for name in names])
+    ax.set(xlabel=_SPEED, ylim=(len(names) - 0.5, -0.5))
+    _rule(ax, "x")
+    # A logarithmic axis has no zero, so the bars start from a round number well below them all.
+    ax.set_xlim(left=10 ** np.floor(np.log10(speeds.slowest.min() / 2)))
+
+
+def _draw_lines(ax: Axes, speeds: pd.DataFrame) -> None:
+    """A colour and marker for each kernel, and a style of line for each number of threads."""
+    most_threads_first = sorted(speeds.workers.unique(), reverse=True)
+    styles = dict(zip(most_threads_first, cycle(_LINE_STYLES)))
+    kernels = speeds.groupby("kernel", sort=False)
+    for number, ((name, points), marker) in enumerate(zip(kernels, cycle(_MARKERS))):
+        colour = INK if name == OURS else f"C{number}"
+        for _, line in points.sort_values("shots").groupby("workers"):
+            style = styles[line.workers.iloc[0]]
+            ax.errorbar(
+                *(line.shots, line.speed, _spread(line)),
+                color=colour,
+                linestyle=style,
+                marker=marker,
+                markersize=4,
+                markerfacecolor=colour if style == "-" else "white",
+                elinewidth=0.8,
+            )
+        ax.plot([], [], color=colour, marker=marker, label=_label(str(name)))
+    for workers, style in styles.items():
+        ax.plot([], [], color="grey", linestyle=style, label=plural(workers, "thread"))
+    ax.set(xlabel="shots in a call", ylabel=_SPEED)
+    _rule(ax, "x")
+    _rule(ax, "y")
+
+
+def _spread(points: pd.DataFrame) -> list["pd.Series[float]"]:
+    return [points.speed - points.slowest, points.fastest - points.speed]
+
+
+def _threads(points: pd.DataFrame) -> str:
+    return plural(points.workers.iloc[0], "thread")
+
+
+def _rule(ax: Axes, name: str) -> None:
+    """Make an axis logarithmic, with at least two ticks, which read 10k or 1M."""
+    ax.set(**{f"{name}scale": "log"})
+    axis = ax.xaxis if name == "x" else ax.yaxis
+    low, high = np.log10(axis.get_view_interval())
+    if np.floor(high) <= np.ceil(low):
+        ax.set(**{f"{name}lim": (10 ** np.floor(low), 10 ** np.ceil(high))})
+    axis.set_major_formatter(EngFormatter(sep=""))
+    axis.set_minor_formatter(NullFormatter())
+    axis.grid(alpha=0.3)
+    ax.set_axisbelow(True)
+
+
+def _label(name: str) -> str:
+    # A legend would skip a label that starts with an underscore.
+    return _literal(textwrap.fill(f" {name}" if name.startswith("_") else name, _NAME_LETTERS))
+
+
+def _literal(text: str) -> str:
+    return text.replace("$", r"\$")

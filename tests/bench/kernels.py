@@ -1,0 +1,94 @@
+"""Kernels that are written, or go wrong, as people's are. Each runs in a process of its own."""
+
+import atexit
+import ctypes
+import json
+import multiprocessing
+import os
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import numba
+import psutil
+
+import carambola
+
+SHOT = "n", "m", "white_x", "white_y", "red_x", "red_y"
+_pools = []
+
+
+def right(*shots):
+    return carambola.simulate(dict(zip(SHOT, shots, strict=True)))
+
+
+def a_right_kernel_with_a_long_name_that_prints(*shots):
+    print("printed by Python")
+    os.write(1, b"printed by C\n")
+    return right(*shots)
+
+
+def wrong(*shots):
+    return right(*shots).replace({"cushions": {3: 2}})
+
+
+def short(*shots):
+    return right(*shots)[1:]
+
+
+def crashing(*shots):
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    ctypes.string_at(0)
+
+
+def exiting_on_200(*shots):
+    return os._exit(7) if len(shots[0]) == 200 else right(*shots)
+
+
+def noting_its_limits(*shots):
+    import polars
+
+    limits = [len(os.sched_getaffinity(0)), numba.config.NUMBA_NUM_THREADS]
+    limits += [polars.thread_pool_size(), int(os.environ["OMP_NUM_THREADS"])]
+    atexit.register(Path(f"limits-{limits[-1]}.json").write_text, json.dumps(limits))
+    return right(*shots)
+
+
+def hoarding_in_a_cycle(*shots):
+    """Notes the memory of its process, less this turn's shots."""
+    used = psutil.Process().memory_info().rss - sum(column.nbytes for column in shots)
+    with Path("memory").open("a") as notes:
+        print(len(shots[0]), used, file=notes)
+    cycle = [shots, right(*shots)]
+    cycle.append(cycle)
+    return cycle[1]
+
+
+def _start_helpers():
+    """A pool, and an orphan in a session of its own that ignores SIGTERM. Notes every process."""
+    _pools.append(multiprocessing.get_context("fork").Pool(2))
+    detach = "trap '' TERM; /bin/sleep 1000 >/dev/null 2>&1 & echo $!"
+    orphan = subprocess.check_output(detach, shell=True, start_new_session=True)
+    pool = [child.pid for child in multiprocessing.active_children()]
+    Path("draft").write_text(json.dumps([os.getppid(), os.getpid(), int(orphan), *pool]))
+    Path("draft").rename("pids.json")
+
+
+def on_a_pool(*shots):
+    if not _pools:
+        _start_helpers()
+    return _pools[0].apply(right, shots)
+
+
+def crashing_with_a_pool(*shots):
+    _start_helpers()
+    crashing()
+
+
+def endless_with_a_pool(*shots):
+    """It holds the GIL, as a compiled loop does, and is deaf to signals."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGALRM):
+        signal.signal(number, signal.SIG_IGN)
+    _start_helpers()
+    ctypes.PyDLL(None).sleep(1000)

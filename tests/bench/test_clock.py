@@ -1,0 +1,108 @@
+"""What is on the clock, and what is made of its readings. The clock is a fake."""
+
+from types import SimpleNamespace
+
+import dask.array
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import carambola
+from carambola._bench import contest, turn
+from tests.bench.conftest import ranked, right
+
+TICK = 1e-9
+
+
+@pytest.fixture
+def spend(monkeypatch):
+    """Time passes only when this is called, and by a tick at each reading."""
+    now = 0
+
+    def spend_seconds(seconds):
+        nonlocal now
+        now += seconds
+        return now
+
+    monkeypatch.setattr(turn, "time", SimpleNamespace(perf_counter=lambda: spend_seconds(TICK)))
+    return spend_seconds
+
+
+def taking(spend, seconds):
+    """A kernel whose calls on each number of shots take these seconds, in order."""
+
+    def play(*shots):
+        if left := seconds.get(len(shots[0])):
+            spend(left.pop(0))
+        return right(*shots)
+
+    return play
+
+
+def test_the_speed_is_the_timed_shots_over_the_median_turn(spend):
+    seconds = {64: [7, 0.5], 1000: [0.4, 0.1, 0.8, 0.25, 0.2]}
+    mine = ranked(taking(spend, seconds)).loc["mine"]
+    figures = mine[["shots_per_second", "slowest", "fastest", "turns", "shots", "compile_seconds"]]
+    assert figures.tolist() == pytest.approx([4000, 1250, 10_000, 5, 1000, 6.5])
+    assert mine.ratio == pytest.approx(TICK / 0.25, rel=1e-3)
+
+
+def test_a_slow_kernel_has_fewer_turns_and_each_size_has_its_own(spend):
+    seconds = {100: [0.5, 2, 9], 300: [3, 9]}
+    mine = ranked(taking(spend, seconds), shots=[100, 300]).loc["mine"]
+    assert mine.turns.tolist() == [2, 1]
+    assert mine.shots_per_second.tolist() == pytest.approx([80, 100])
+
+
+def test_the_steppers_speed_is_of_the_shots_that_it_played(spend, monkeypatch):
+    monkeypatch.setattr(contest, "_STEPPER_STEPS", 10**5)
+    stepper = carambola.benchmark(shots=1000).set_index("kernel").loc["Numba stepper"]
+    steps = carambola.simulate(carambola.sample_shots(1000, aimed=False)).steps
+    assert stepper.shots == (steps.cumsum() < 10**5).sum() < 1000
+    assert stepper.shots_per_second == pytest.approx(stepper.shots / TICK)
+
+
+def dask_column(work, rows):
+    return {"outcome": dask.array.from_delayed(dask.delayed(work)(), (rows,), np.int8)}
+
+
+def arrow_stream(work, rows):
+    batches = (pa.record_batch({"outcome": work()}) for _ in range(1))
+    return pa.RecordBatchReader.from_batches(pa.schema({"outcome": pa.int8()}), batches)
+
+
+@pytest.mark.parametrize("put_off", [dask_column, arrow_stream])
+def test_a_lazy_result_is_computed_once_and_on_the_clock(spend, put_off):
+    turns, computed = [], []
+
+    def play(*shots):
+        def work():
+            computed.append(spend(0.25))
+            return right(*shots).outcome.cat.codes.to_numpy()
+
+        turns.append(None)
+        return put_off(work, len(shots[0]))
+
+    assert ranked(play).shots_per_second["mine"] == pytest.approx(4000)
+    assert len(computed) == len(turns)
+
+
+def test_turns_alternate_and_each_has_the_same_shots_in_new_arrays_and_a_new_order():
+    names, given = [], []
+
+    def noting(name):
+        def play(*shots):
+            if len(shots[0]) == 500:
+                names.append(name)
+                given.append(shots)
+            return right(*shots)
+
+        return play
+
+    for _ in range(2):
+        carambola.benchmark({"a": noting("a"), "b": noting("b")}, shots=500)
+    assert names == ["a", "b"] * 10
+    orders = {tuple(zip(*shots, strict=True)) for shots in given}
+    timed = sorted(carambola.sample_shots(500, aimed=False).itertuples(index=False))
+    assert [sorted(order) for order in orders] == [timed] * 20
+    assert not any(np.shares_memory(given[0][0], shots[0]) for shots in given[1:])

@@ -1,0 +1,99 @@
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import carambola
+from carambola._bench.text import as_text
+from tests import commands
+from tests.bench.conftest import right
+
+
+@pytest.fixture(autouse=True)
+def folder(write):
+    shutil.copy(Path(__file__).with_name("kernels.py"), "mine.py")
+    write("broken.py", "import no_such_module")
+    write("notes.txt")
+
+
+@pytest.mark.slow
+def test_the_others_are_ranked_saved_and_drawn_whatever_a_kernel_does():
+    functions = "a_right_kernel_with_a_long_name_that_prints", "short", "crashing"
+    specs = [*(f"mine.py:{function}" for function in functions), "broken.py:play"]
+    options = "--shots", "1e3", "--max-size", 9, "-o", "run.parquet", "--plot", "run.png"
+    result = commands.run("bench", *specs, *options)
+    assert result.code == 2
+    assert "Error: the result of mine.py:short is malformed" in result.err
+    assert "raised ModuleNotFoundError at broken.py, line 1" in result.err
+    assert "printed by Python\nprinted by C\n" in result.err
+    assert "printed by" not in result.out
+    assert "Traceback" not in result.err
+    assert max(map(len, result.out.splitlines())) <= 80
+    assert all(spec in result.out for spec in specs)
+    saved = pd.read_parquet("run.parquet").set_index("kernel")
+    assert saved.correct[specs].tolist() == [True, False, False, False]
+    assert saved.shots_per_second[specs[0]] > 0
+    assert Path("run.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+def test_a_wrong_or_crashing_kernel_gives_exit_1_and_its_fault(cli):
+    result = cli("bench", "mine:wrong", "mine.py:crashing", "--shots", "1e3")
+    assert result.code == 1
+    assert "with SIGSEGV" in result.out
+    command = result.out.split("see it    carambola ")[1].splitlines()[0]
+    assert " after 3 cushions" in cli(*command.split()).out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["mine.py"], "is not FILE:FUNCTION"),
+        (["yours.py:play"], "cannot read yours.py"),
+        (["notes.txt:play"], "must end in .py"),
+        pytest.param(["mine.py:play"], "mine.py has no function play", marks=pytest.mark.slow),
+        (["-o", "ranking.xlsx"], "end it in .csv"),
+        (["--plot", "run.bmp"], "end it in .png"),
+        (["--plot", "nowhere/run.png"], "no folder nowhere"),
+        (["--shots", "1e3,1e13"], "of memory"),
+        (["--shots", "10,000"], "starts a new number"),
+        (["--shots", "1e3,"], "not a whole number"),
+        (["--workers", "1,0"], "workers = 0"),
+        (["--timeout", 0], "timeout = 0"),
+        (["--cushions", 101], "0 to 100"),
+    ],
+)
+def test_bad_arguments_are_refused_before_any_work(cli, monkeypatch, arguments, message):
+    monkeypatch.delattr("carambola._bench.ranking.untimed_trials")
+    before = set(Path().iterdir())
+    result = cli("bench", "--plot", "run.png", *arguments)
+    assert (result.code, result.out) == (2, "")
+    assert message in result.err
+    assert set(Path().iterdir()) - before <= {Path("__pycache__")}
+
+
+def test_a_study_has_a_table_for_each_size_and_saves_as_csv(cli):
+    result = cli("bench", "--shots", "1e5,10", "--workers", "4096", "-o", "run.csv")
+    assert result.code == 0
+    assert "of the 4096 workers" in result.err
+    tables = result.out.split("\n\n")
+    assert [table.split(" on ")[0] for table in tables[:2]] == ["10 shots", "100,000 shots"]
+    saved = pd.read_csv("run.csv", parse_dates=["date"])
+    assert f"timed on at most the first {saved.shots.iloc[-1]:,} shots." in tables[2]
+    assert f"{saved.date[0]:%Y-%m-%d}" in tables[2]
+
+
+def test_a_line_says_why_the_stepper_is_missing(cli):
+    assert "Numba stepper is left out" in cli("bench", "--shots", 10, "--max-size", "1e9").out
+    assert "left out" not in cli("bench", "--shots", 10).out
+
+
+def test_the_printed_figures():
+    table = carambola.benchmark({"mine": right}, shots=10).query("kernel == 'mine'")
+    speeds = {"shots_per_second": 1_234_567.0, "slowest": 1e6, "fastest": 1.5e6}
+    table = table.assign(**speeds, ratio=0.012345, compile_seconds=1.5)
+    assert as_text(table).splitlines()[:2] == [
+        "kernel                  correct shots a second spread  to ours columns compiling",
+        "mine                        yes      1,230,000    41%   0.0123       5    1.50 s",
+    ]

@@ -1,0 +1,81 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.container import BarContainer
+from matplotlib.figure import Figure
+
+from carambola import InputError, plot
+from tests.plot.test_layout import faults
+
+SPEEDS = {
+    "carambola": 3e8,
+    "NumPy": 4e7,
+    "Numba stepper": 2e6,
+    "_experiments/$fast$/kernel.py:play": 9e6,
+}
+
+
+def run(sizes=(1000,), workers=(1,), speeds=SPEEDS, cpu="Some 8-Core Processor @ 2.60GHz"):
+    rows = pd.DataFrame(product(speeds, sizes, workers), columns=["kernel", "shots", "workers"])
+    speed = rows.kernel.map(speeds) * rows.workers
+    return rows.assign(shots_per_second=speed, slowest=speed / 2, fastest=speed * 1.25, cpu=cpu)
+
+
+def drawn(table):
+    return plot.ranking(table, Figure().add_subplot())
+
+
+def bars(ax):
+    return [container for container in ax.containers if isinstance(container, BarContainer)]
+
+
+def texts(labels):
+    return [label.get_text() for label in labels]
+
+
+def test_one_size_gives_bars_with_whiskers_and_leaves_out_a_faulty_kernel():
+    ax = drawn(run(workers=(1, 2), speeds={"slow": 4.0, "wrong": np.nan, "fast": 8.0}))
+    assert texts(ax.get_yticklabels()) == ["fast", "slow"]
+    assert texts(ax.get_legend().texts) == ["1 thread", "2 threads"]
+    assert [group.datavalues.tolist() for group in bars(ax)] == [[8, 4], [16, 8]]
+    assert [round(bar.get_center()[1]) for bar in bars(ax)[1]] == [0, 1]
+    whiskers = bars(ax)[0].errorbar.lines[2][0].get_segments()
+    assert [ends[:, 0].tolist() for ends in whiskers] == [[4, 10], [2, 5]]
+    assert ax.get_xlim()[0] < 2
+
+
+def test_several_sizes_give_a_line_for_each_kernel_and_number_of_threads():
+    ax = drawn(run(sizes=(100, 10), workers=(1, 2), speeds={"_mine": 4.0}))
+    lines = [container.lines[0] for container in ax.containers]
+    assert [line.get_xydata().tolist() for line in lines] == [
+        [[10, 4], [100, 4]],
+        [[10, 8], [100, 8]],
+    ]
+    assert lines[0].get_linestyle() != lines[1].get_linestyle()
+    assert texts(ax.get_legend().texts) == [" _mine", "2 threads", "1 thread"]
+
+
+def test_repeats_are_pooled_and_other_machines_are_drawn_apart():
+    runs = [
+        run(speeds={"a": speed}, cpu=cpu) for speed, cpu in zip((1, 2, 9, 5), "XXXY", strict=True)
+    ]
+    ax = drawn(pd.concat(runs))
+    assert texts(ax.get_yticklabels()) == ["a, cpu Y", "a, cpu X"]
+    assert bars(ax)[0].datavalues.tolist() == [5, 2]
+
+
+@pytest.mark.parametrize("sizes", [(10**7,), (10**4, 10**6, 10**7)])
+@pytest.mark.parametrize(("inches", "layout"), [((3.5, 3), None), ((7, 4), "constrained")])
+def test_nothing_is_clipped_or_overlaps(sizes, inches, layout):
+    figure = Figure(inches, layout=layout)
+    plot.ranking(run(sizes, (1, 2)), figure.add_subplot())
+    assert faults(figure) == []
+
+
+def test_a_table_with_nothing_to_draw_is_refused():
+    with pytest.raises(InputError, match="nothing to draw"):
+        drawn(run(speeds={"wrong": np.nan}))
+    with pytest.raises(InputError, match="missing column slowest"):
+        drawn(run().drop(columns="slowest"))

@@ -1,0 +1,111 @@
+"""Whatever a kernel does in its process stays there, and nothing outlives the command."""
+
+import json
+import os
+import signal
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+import carambola
+from carambola._base.threads import worker_count
+from tests import commands
+
+pytestmark = pytest.mark.slow
+
+KERNELS = Path(__file__).with_name("kernels.py")
+
+
+def mine(function, **options):
+    table = carambola.benchmark({"mine": f"{KERNELS}:{function}"}, **{"shots": 100, **options})
+    return table[table.kernel == "mine"]
+
+
+def survivors():
+    pids = json.loads(Path("pids.json").read_text())
+    assert len(pids) == 5
+    running = (process for process in psutil.process_iter(["status"]) if process.pid in pids)
+    return [process for process in running if process.info["status"] != psutil.STATUS_ZOMBIE]
+
+
+@pytest.mark.parametrize(
+    ("function", "timeout", "fault"),
+    [
+        ("on_a_pool", 100, ""),
+        ("crashing_with_a_pool", None, "crashed on 64 shots of the small boards, with SIGSEGV"),
+        ("endless_with_a_pool", 2, "timed out after 2 s on 64 shots of the small boards"),
+    ],
+)
+def test_no_process_outlives_its_kernel(write, function, timeout, fault):
+    assert mine(function, timeout=timeout).fault.fillna("").item() == fault
+    assert survivors() == []
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_process_outlives_a_signal_to_the_commands_group(write, number):
+    arguments = "bench", f"{KERNELS}:endless_with_a_pool", "--shots", 100, "--max-size", 5
+    with commands.start(*arguments, start_new_session=True) as command:
+        commands.wait_until(Path("pids.json").exists)
+        os.killpg(command.pid, number)
+        if number == signal.SIGKILL:
+            commands.wait_until(lambda: not survivors())
+        else:
+            assert command.wait() == 128 + number
+            assert survivors() == []
+        assert b"Traceback" not in command.communicate()[1]
+
+
+def test_an_endless_import_runs_out_of_time(write):
+    write("endless.py", "while True: pass")
+    table = carambola.benchmark({"mine": "endless.py:play"}, shots=10, timeout=0.1)
+    assert table.fault.dropna().tolist() == ["timed out after 0.1 s while it was imported"]
+
+
+def test_a_crash_at_one_size_keeps_the_speeds_of_smaller_ones(write):
+    rows = mine("exiting_on_200", shots=[300, 100, 200])
+    assert rows.shots.tolist() == [100, 0, 0]
+    assert rows.fault.dropna().tolist() == ["crashed on 200 timed shots, with exit code 7"] * 2
+
+
+def test_a_process_is_held_to_its_workers_and_may_exit_in_peace(write):
+    assert mine("noting_its_limits", workers=[1, 2]).correct.all()
+    for workers in {1, worker_count(2)}:
+        assert json.loads(Path(f"limits-{workers}.json").read_text()) == [workers] * 4
+
+
+def test_a_waiting_kernel_holds_no_shots(write):
+    assert mine("hoarding_in_a_cycle", shots=2 * 10**6).correct.item()
+    rows, used = np.loadtxt("memory").T
+    assert np.ptp(used[rows == 2 * 10**6]) < 96e6  # The bytes of one turn's shots.
+
+
+def test_kernels_with_the_same_names_for_their_files_stay_apart(write):
+    for folder, cushions in (("old", 3), ("new", 4)):
+        write(f"{folder}/settings.py", f"CUSHIONS = {cushions}")
+        write(
+            f"{folder}/kernel.py",
+            "import carambola, settings\n"
+            "def play(*shots):\n"
+            "    shots = dict(zip(carambola.sample_shots(0), shots))\n"
+            "    return carambola.simulate(shots, cushions=settings.CUSHIONS)",
+        )
+    kernels = {folder: f"{folder}/kernel.py:play" for folder in ("old", "new")}
+    correct = carambola.benchmark(kernels, shots=10).set_index("kernel").correct
+    assert correct[["old", "new"]].tolist() == [True, False]
+
+
+def test_a_kernels_own_numba_cache_still_loads(write):
+    write("mine/__init__.py")
+    write(
+        "mine/fast.py",
+        "import numba, numpy\n"
+        "zeros = numba.njit(cache=True)(lambda rows: numpy.zeros(rows))\n"
+        "def play(n, *others): return {'outcome': zeros(len(n))}",
+    )
+    carambola.benchmark({"mine": "mine/fast.py:play"}, shots=10)
+    later = commands.python(
+        "from mine.fast import zeros; zeros(1); print(len(zeros.stats.cache_hits))"
+    )
+    assert later.out == "1\n", later.err
