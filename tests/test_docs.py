@@ -106,6 +106,22 @@ def test_examples(page):
     assert failures(found, page.name, shell=shell) == 0
 
 
+@pytest.mark.slow
+def test_the_recipe_for_pytest_benchmark_fails_on_a_regression():
+    page = (ROOT / "docs/kernels.md").read_text(encoding="utf-8")
+    list(examples(page))  # Writes the kernel and its tests.
+    save, compare = re.findall(r"^pytest test_mine.py .*", page, re.M)
+    first = subprocess.run(save.split(), capture_output=True, text=True)
+    assert first.returncode == 0, first.stdout
+
+    # A past that no machine can match stands in for a slower kernel.
+    (saved,) = Path(".benchmarks").rglob("*.json")
+    saved.write_text(re.sub(r'"median": [^,]+', '"median": 1e-9', saved.read_text()))
+    second = subprocess.run(compare.split(), capture_output=True, text=True)
+    assert second.returncode != 0
+    assert "Performance has regressed" in second.stdout + second.stderr
+
+
 @every_page
 def test_links_lead_to_files(page):
     targets = re.findall(r'(?:\]\(|src=")(?!https:)([^)#"]+)', page.read_text(encoding="utf-8"))
