@@ -17,17 +17,17 @@ pytestmark = pytest.mark.slow
 COUNT = """
 import numpy as np
 from carambola._base.progress import announcing_compiles
-from carambola_kernels.boards import count_outcomes
-board = np.array([[7], [10], [0], [0], [0], [0], [0]])
+from carambola_kernels.runs import expand_runs
+run, out = np.array([[7], [10], [4], [2], [1], [-1], [16], [2]]), np.zeros((7, 1), np.int64)
 with announcing_compiles(True):
-    count_outcomes(3, board, 0, 1)
-print(board[3, 0])
+    expand_runs(run, 0, 0, out, 1)
+print(out[6, 0])
 """
 
 
 def use_everything(folder):
     found = carambola.find_carambolas(100)
-    scoring = (carambola.simulate(found).outcome == "carambola").sum()
+    scoring = (carambola.simulate(found.drop(columns="steps")).outcome == "carambola").sum()
     return scoring, carambola.sweep(folder, 100).verify().replayed
 
 
@@ -103,7 +103,22 @@ else:
     count().join()
 """
     result = commands.python(code, env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)})
-    assert result.out.split() == ["16"] * 3
+    assert result.out.count("16") == 3
+
+
+def test_a_child_forked_while_another_thread_imports_works():
+    code = """
+import os, signal, sys, threading, time, carambola
+threading.Thread(target=lambda: carambola.find_runs).start()
+while "pandas" not in sys.modules:
+    time.sleep(0.001)
+if os.fork() == 0:
+    signal.alarm(20)
+    print(carambola.find_runs.__name__)
+else:
+    os.wait()
+"""
+    assert commands.python(code).out == "find_runs\n"
 
 
 def test_any_damaged_cache_is_compiled_afresh_and_mended(tmp_path):
@@ -142,8 +157,8 @@ def test_it_works_where_no_cache_can_be_written(kernels, tmp_path):
 def test_an_edit_to_a_helper_in_another_file_is_not_hidden_by_the_cache(kernels):
     copy, environment = kernels
     assert commands.python(COUNT, env=environment).out == "16\n"
-    helpers = copy / "unfolding.py"
-    helpers.write_text(helpers.read_text().replace("return t - sums", "return 2 * (t - sums)"))
+    helpers = copy / "rows.py"
+    helpers.write_text(helpers.read_text().replace("out[i] = first", "out[i] = 2 * first"))
     assert commands.python(COUNT, env=environment).out == "32\n"
 
 

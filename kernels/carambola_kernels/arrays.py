@@ -3,7 +3,7 @@
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 
 class Layout(NamedTuple):
@@ -26,3 +26,10 @@ Shots = tuple[Column, Column, Column, Column, Column, Column]
 
 Endings = tuple[OutCodes, OutColumn, OutColumn, OutColumn, OutColumn]
 """outcome, cushions, steps, end_x, end_y"""
+
+
+def as_column(values: ArrayLike) -> Column:
+    """A read-only view, for a field of a named tuple, where Numba converts nothing."""
+    column = np.ascontiguousarray(values, np.int64).view()
+    column.flags.writeable = False
+    return column

@@ -21,6 +21,8 @@ R = TypeVar("R")
 
 # No divisor is ever zero, so NumPy's error model only drops the checks for it.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+# Counting the references to a tuple of arrays would cost many times a helper's own work.
+_HELPER_OPTIONS = _OPTIONS | {"_nrt": False, "forceinline": True}
 
 # Numba's cache would miss an edit to a helper in another file.
 _SOURCES = hashlib.sha256(
@@ -42,7 +44,10 @@ _new_helpers: list[Callable[..., Any]] = []
 
 
 def helper(function: Callable[P, R]) -> Callable[P, R]:
-    """Let kernels call `function`, which stays a plain function for Python."""
+    """Let kernels call `function`, which stays a plain function for Python.
+
+    It cannot make an array, or return one.
+    """
     _new_helpers.append(function)
     return function
 
@@ -76,7 +81,7 @@ class Kernel(Generic[P, R]):
         import numba.extending
 
         while _new_helpers:
-            numba.extending.register_jitable(**_OPTIONS)(_new_helpers.pop())
+            numba.extending.register_jitable(**_HELPER_OPTIONS)(_new_helpers.pop())
         # The cache's files are named after this, so it holds all that Numba does not track.
         name = f"{self.function.__name__}_{_SOURCES}_{_settings_digest()}"
         self.function.__qualname__ = name

@@ -53,7 +53,12 @@ def play_by_passes(shots: Shots, most: int, each: Column, endings: Endings) -> N
     """Each shot wants its count in `each` or, if that is empty, `most`."""
     n, m, whites_x, whites_y, reds_x, reds_y = shots
     outcome, met, steps, end_x, end_y = endings
-    lanes = _empty_lanes()
+    lane = np.empty(_BLOCK, np.int32)
+    lanes = _Lanes(
+        a=lane.copy(), b=lane.copy(), along=lane.copy(), across=lane.copy(), wanted=lane.copy(),
+        legal=lane.copy(), period=lane.copy(), phase=lane.copy(), to_red=lane.copy(),
+        to_wall=lane.copy(), event=lane.copy(),
+    )  # fmt: skip
     for start in range(0, len(outcome), _BLOCK):
         rows = slice(start, start + _BLOCK)
         block = n[rows], m[rows], whites_x[rows], whites_y[rows], reds_x[rows], reds_y[rows]
@@ -61,19 +66,6 @@ def play_by_passes(shots: Shots, most: int, each: Column, endings: Endings) -> N
         _load(block, most, each[rows], lanes)
         _find_events(len(outcome[rows]), most // 2 + 1, lanes)
         _finish(lanes, whites_x[rows], whites_y[rows], block_endings)
-
-
-@helper
-def _empty_lanes() -> _Lanes:
-    return _Lanes(
-        a=_lane(), b=_lane(), along=_lane(), across=_lane(), wanted=_lane(), legal=_lane(),
-        period=_lane(), phase=_lane(), to_red=_lane(), to_wall=_lane(), event=_lane(),
-    )  # fmt: skip
-
-
-@helper
-def _lane() -> _Lane:
-    return np.empty(_BLOCK, np.int32)
 
 
 @helper

@@ -1,54 +1,50 @@
-"""Per-red kernels. They read runs, so none loops over the cells that score."""
+"""Count the carambolas of every red. Only the ends of runs are marked, and diagonals are summed."""
 
-from carambola_kernels.arrays import Columns, OutColumns
-from carambola_kernels.boards import white
-from carambola_kernels.jit import Kernel
-from carambola_kernels.runs import board_end
-from carambola_kernels.unfolding import mirror
-
-
-@Kernel
-def find_red(runs: Columns, red_x: int, red_y: int, out: OutColumns) -> int:
-    """List and count the carambolas of one red, which every board must be large enough to hold."""
-    first, rows = 0, 0
-    while first < runs.shape[1]:
-        last = board_end(runs, first)
-        n, m = runs[0, first], runs[1, first]
-        for index in range(4):
-            white_x, white_y = white(index, n - 1, m - 1)
-            for i in range(first, last):
-                along = (mirror(red_x, white_x) - runs[2, i]) * runs[4, i]
-                on_diagonal = (mirror(red_y, white_y) - runs[3, i]) * runs[5, i] == along
-                if on_diagonal and 0 <= along < runs[7, i]:
-                    row = n, m, white_x, white_y, red_x, red_y, runs[6, i] + along
-                    for column, value in enumerate(row):
-                        out[column, rows] = value
-                    rows += 1
-        first = last
-    return rows
+from carambola_kernels.arrays import OutColumns
+from carambola_kernels.jit import Kernel, helper
+from carambola_kernels.laws import Laws, law_numbers
+from carambola_kernels.runs import Run, run_by_law
+from carambola_kernels.strips import Strips, stretch_from
+from carambola_kernels.unfolding import walls_before_leg
 
 
 @Kernel
-def mark_ends(runs: Columns, slope: int, marks: OutColumns) -> None:
-    """Add 1 on the top cell of each run, and -1 on the next cell of its diagonal past the bottom.
+def mark_ends(strips: Strips, laws: Laws, slope: int, marks: OutColumns) -> None:
+    """Mark the runs whose `y` changes by `slope` on each row down, from all four corners."""
+    for strip in range(len(strips.n)):
+        a, low = strips.n[strip] - 1, strips.begin[strip]
+        while low < strips.end[strip]:
+            family, high = stretch_from(strips, laws, strip, low)
+            first_law, stop_law = law_numbers(laws, family)
+            walls = walls_before_leg(laws.cushions, a, strips.m[low] - 1)
+            for law in range(first_law, stop_law):
+                for index in range(low, high):
+                    b = strips.m[index] - 1
+                    run = run_by_law(laws, law, a, b, walls)
+                    if run.length:
+                        _mark_images(run, a, b, slope, marks)
+            low = high
 
-    `marks` has one entry for each interior cell. Of a run's four mirror images, this takes the two
-    whose `y` changes by `slope` on each row down.
+
+@helper
+def _mark_images(run: Run, a: int, b: int, slope: int, marks: OutColumns) -> None:
+    """Two of a run's four mirror images have this slope.
+
+    Add 1 on the top cell of each, and -1 on the next cell of its diagonal past the bottom. `marks`
+    has one entry for each interior cell.
     """
     height, width = marks.shape
-    for i in range(runs.shape[1]):
-        a, b, length = runs[0, i] - 1, runs[1, i] - 1, runs[7, i]
-        x, y, dx, dy = runs[2, i], runs[3, i], runs[4, i], runs[5, i]
-        if dx * dy != slope:
-            y, dy = b - y, -dy
-        if dx < 0:
-            x, y = x - (length - 1), y + dy * (length - 1)
-        turned = a - x - (length - 1), b - y - slope * (length - 1)
-        for top_x, top_y in ((x, y), turned):
-            marks[top_x - 1, top_y - 1] += 1
-            past_x, past_y = top_x - 1 + length, top_y - 1 + slope * length
-            if past_x < height and 0 <= past_y < width:
-                marks[past_x, past_y] -= 1
+    x, y, dx, dy, _, length = run
+    if dx * dy != slope:  # Mirror it from left to right.
+        y, dy = b - y, -dy
+    if dx < 0:  # Start from its top.
+        x, y = x - (length - 1), y + dy * (length - 1)
+    half_turned = a - x - (length - 1), b - y - slope * (length - 1)
+    for top_x, top_y in ((x, y), half_turned):
+        marks[top_x - 1, top_y - 1] += 1
+        past_x, past_y = top_x - 1 + length, top_y - 1 + slope * length
+        if past_x < height and 0 <= past_y < width:
+            marks[past_x, past_y] -= 1
 
 
 @Kernel

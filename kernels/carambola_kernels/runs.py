@@ -1,124 +1,167 @@
-"""Runs: the stretches of a scoring leg between its crossings, and the carambolas that they hold.
+"""The rows of `runs` and of `carambolas`, from the laws or from stored runs."""
 
-The kernels that list follow the protocol of `boards`.
-"""
+from typing import NamedTuple
 
-from carambola_kernels.arrays import Column, Columns, OutColumn, OutColumns
-from carambola_kernels.boards import Boards, Position, put_white, ramp, sides, white
+from carambola_kernels.arrays import Column, Columns, OutColumns
+from carambola_kernels.columns import CARAMBOLA, RUN
 from carambola_kernels.jit import Kernel, helper
-from carambola_kernels.unfolding import fresh_before, heading, mirror, run_from, scoring_leg
+from carambola_kernels.laws import Laws, family_of, law_numbers, outcomes, run_length, step_of
+from carambola_kernels.rows import put_white, ramp, white
+from carambola_kernels.strips import Position, Strips, board_at, stretch_from, wrapped
+from carambola_kernels.unfolding import Walls, heading, mirror, walls_before_leg
 
-_Run = tuple[int, int, int, int, int, int]
-"""red_x, red_y, dx, dy, steps, length"""
+
+class Run(NamedTuple):
+    x: int
+    y: int
+    dx: int
+    dy: int
+    step: int
+    length: int
 
 
-@Kernel
-def count_runs(n: Column, m: Column, cushions: int, counts: OutColumn) -> None:
-    for board in range(len(n)):
-        a, b = n[board] - 1, m[board] - 1
-        begin, end, _, _ = scoring_leg(a, b, cushions)
-        t, count = begin + 1, 0
-        while t < end:
-            length = run_from(t, end, a, b)
-            t, count = t + length + 1, count + (1 if length else 0)
-        counts[board] = count
+@helper
+def run_by_law(laws: Laws, law: int, a: int, b: int, walls: Walls) -> Run:
+    step = step_of(laws, law, a, b) + 1
+    (x, dx), (y, dy) = heading(step, a, walls[0]), heading(step, b, walls[1])
+    return Run(x, y, dx, dy, step, run_length(laws, law, a, b))
+
+
+@helper
+def stored_run(runs: Columns, row: int) -> Run:
+    x, y = runs[RUN.red_x, row], runs[RUN.red_y, row]
+    dx, dy = runs[RUN.dx, row], runs[RUN.dy, row]
+    return Run(x, y, dx, dy, runs[RUN.steps, row], runs[RUN.length, row])
+
+
+@helper
+def stored_board(runs: Columns, first: int) -> tuple[int, int, int]:
+    """`a` and `b` of the board whose runs start at row `first`, and the row at which they stop."""
+    n, m = runs[RUN.n, first], runs[RUN.m, first]
+    stop = first + 1
+    while stop < runs.shape[1] and runs[RUN.n, stop] == n and runs[RUN.m, stop] == m:
+        stop += 1
+    return n - 1, m - 1, stop
 
 
 @Kernel
 def list_runs(
-    boards: Boards, position: Position, out: OutColumns, start: int, stop: int
+    strips: Strips, laws: Laws, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
-    """`top` is where the board's first run falls, perhaps before `start`."""
-    board, skip = position
-    top = start - skip
-    while top < stop:
-        a, b = sides(boards, board)
-        begin, end, i, j = scoring_leg(a, b, boards.cushions)
-        t, row = begin + 1, top
-        while t < end:
-            length = run_from(t, end, a, b)
-            if length:
+    strip, low, skip = position
+    row = start - skip  # The first board's skipped runs fall before `start`.
+    while row < stop:
+        a, b = board_at(strips, strip, low)
+        family, high = stretch_from(strips, laws, strip, low)
+        first_law, stop_law = law_numbers(laws, family)
+        walls = walls_before_leg(laws.cushions, a, b)
+        index = low if first_law < stop_law else high
+        while index < high:
+            b, top = strips.m[index] - 1, row
+            for law in range(first_law, stop_law):
+                run = run_by_law(laws, law, a, b, walls)
+                if run.length == 0:
+                    continue
                 if row == stop:
-                    return board, stop - top
+                    return strip, index, row - top
                 if row >= start:
-                    out[0, row], out[1, row] = a + 1, b + 1
-                    out[2, row], out[4, row] = heading(t, a, i)
-                    out[3, row], out[5, row] = heading(t, b, j)
-                    out[6, row], out[7, row] = t, length
+                    for column, value in enumerate(_as_row(run, a, b)):
+                        out[column, row] = value
                 row += 1
-            t += length + 1
-        board, top = board + 1, row
-    return board, 0
+            index += 1
+
+            # Only the first and last boards can lack a run, so those between are plain ramps.
+            runs_each = stop_law - first_law
+            boards = min(high - 1 - index, (stop - row) // runs_each)
+            if boards > 0 and row >= start:
+                m = strips.m[index : index + boards]
+                for law in range(first_law, stop_law):
+                    _put_ramps(laws, law, a, m, walls, out, row + law - first_law, runs_each)
+                index, row = index + boards, row + boards * runs_each
+        strip, low = wrapped(strips, strip, high)
+    return strip, low, 0
+
+
+@helper
+def _as_row(run: Run, a: int, b: int) -> tuple[int, ...]:
+    return a + 1, b + 1, run.x, run.y, run.dx, run.dy, run.step, run.length
+
+
+@helper
+def _put_ramps(
+    laws: Laws, law: int, a: int, m: Column, walls: Walls, out: OutColumns, row: int, stride: int
+) -> None:
+    """Write one law's run for each `m`, every `stride` rows. Each column is linear in `b`."""
+    at_0 = _as_row(run_by_law(laws, law, a, 0, walls), a, 0)
+    at_1 = _as_row(run_by_law(laws, law, a, 1, walls), a, 1)
+    for column in range(len(at_0)):
+        base, slope, values = at_0[column], at_1[column] - at_0[column], out[column, row::stride]
+        for i in range(len(m)):
+            values[i] = base + slope * (m[i] - 1)
 
 
 @helper
 def _put_run(
-    out: OutColumns, start: int, stop: int, a: int, b: int, run: _Run, first: int, reds: int
+    out: OutColumns, start: int, stop: int, a: int, b: int, run: Run, row: int, reds: int
 ) -> None:
-    """Write a run's carambolas from row `first` on, and each other corner's `reds` rows further.
+    """Write a run's carambolas from `row` on, and each other corner's `reds` rows further.
 
-    Within a run every column is a constant or a ramp. It is clipped to the rows asked for.
+    Only the rows from `start` to `stop` are written.
     """
-    x, y, dx, dy, t, length = run
-    for index in range(4):
-        low, high = max(first, start), min(first + length, stop)
+    for corner in range(4):
+        low, high = max(row, start), min(row + run.length, stop)
         if low < high:
-            white_x, white_y = white(index, a, b)
-            cut = low - first
+            white_x, white_y = white(corner, a, b)
+            skipped = low - row
+            red_x = mirror(run.x + skipped * run.dx, white_x)
+            red_y = mirror(run.y + skipped * run.dy, white_y)
             put_white(out, low, high, a, b, white_x, white_y)
-            ramp(out[4, low:high], mirror(x + cut * dx, white_x), -dx if white_x else dx)
-            ramp(out[5, low:high], mirror(y + cut * dy, white_y), -dy if white_y else dy)
-            ramp(out[6, low:high], t + cut, 1)
-        first += reds
+            ramp(out[CARAMBOLA.red_x, low:high], red_x, -run.dx if white_x else run.dx)
+            ramp(out[CARAMBOLA.red_y, low:high], red_y, -run.dy if white_y else run.dy)
+            ramp(out[CARAMBOLA.steps, low:high], run.step + skipped, 1)
+        row += reds
 
 
 @Kernel
 def list_carambolas(
-    boards: Boards, position: Position, out: OutColumns, start: int, stop: int
+    strips: Strips, laws: Laws, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
-    """Expand each board's runs as they are found."""
-    board, skip = position
-    top = start - skip
+    strip, index, skip = position
+    top = start - skip  # The board's first row.
     while top < stop:
-        a, b = sides(boards, board)
-        begin, end, i, j = scoring_leg(a, b, boards.cushions)
-        reds = fresh_before(end, a, b) - fresh_before(begin, a, b)
-        t, first = begin + 1, top
-        while t < end:
-            length = run_from(t, end, a, b)
-            (x, dx), (y, dy) = heading(t, a, i), heading(t, b, j)
-            _put_run(out, start, stop, a, b, (x, y, dx, dy, t, length), first, reds)
-            t, first = t + length + 1, first + length
-        if top + 4 * reds > stop:
+        a, b = board_at(strips, strip, index)
+        family = family_of(laws, a, b)
+        _, carambolas, _, _, _ = outcomes(laws, family, a, b, 1)
+        first_law, stop_law = law_numbers(laws, family)
+        walls, row = walls_before_leg(laws.cushions, a, b), top
+        for law in range(first_law, stop_law):
+            run = run_by_law(laws, law, a, b, walls)
+            _put_run(out, start, stop, a, b, run, row, carambolas // 4)
+            row += run.length
+        if top + carambolas > stop:
             break
-        board, top = board + 1, top + 4 * reds
-    return board, stop - top
-
-
-@helper
-def board_end(runs: Columns, first: int) -> int:
-    """One past the last run of the board that has run `first`."""
-    last = first + 1
-    while (
-        last < runs.shape[1] and runs[0, last] == runs[0, first] and runs[1, last] == runs[1, first]
-    ):
-        last += 1
-    return last
+        strip, index = wrapped(strips, strip, index + 1)
+        top += carambolas
+    return strip, index, stop - top
 
 
 @Kernel
-def expand_runs(runs: Columns, position: Position, out: OutColumns, stop: int) -> Position:
-    """Fill `out[:, :stop]` from stored runs. A position names a board by its first run."""
-    board, skip = position
+def expand_runs(
+    runs: Columns, first: int, skip: int, out: OutColumns, stop: int
+) -> tuple[int, int]:
+    """Fill `out[:, :stop]` from the board whose stored runs start at `first`, less `skip` rows.
+
+    Returns the next `first` and `skip`.
+    """
     top = -skip
     while top < stop:
-        last = board_end(runs, board)
-        reds, first = runs[7, board:last].sum(), top
-        for i in range(board, last):
-            run = runs[2, i], runs[3, i], runs[4, i], runs[5, i], runs[6, i], runs[7, i]
-            _put_run(out, 0, stop, runs[0, i] - 1, runs[1, i] - 1, run, first, reds)
-            first += runs[7, i]
+        a, b, last = stored_board(runs, first)
+        reds, row = runs[RUN.length, first:last].sum(), top
+        for i in range(first, last):
+            run = stored_run(runs, i)
+            _put_run(out, 0, stop, a, b, run, row, reds)
+            row += run.length
         if top + 4 * reds > stop:
             break
-        board, top = last, top + 4 * reds
-    return board, stop - top
+        first, top = last, top + 4 * reds
+    return first, stop - top

@@ -9,6 +9,9 @@ ball is on a wall or on its own trail exactly at the steps that are sums. Every 
 from carambola_kernels.constants import MAX_SIDE
 from carambola_kernels.jit import helper
 
+Walls = tuple[int, int]
+"""How many multiples of `a` the ball has passed, and how many of `b`."""
+
 
 @helper
 def checked_axis(cells: int, white: int, red: int) -> tuple[bool, int, int, int]:
@@ -79,33 +82,10 @@ def first_visit(x: int, y: int, a: int, b: int, gcd: int, inverse: int) -> int:
 
 
 @helper
-def fresh_before(t: int, a: int, b: int) -> int:
-    """How many of the steps before `t` are fresh, for `t` up to the corner."""
-    short, long = min(a, b), max(a, b)
-    sums, rest = 0, t
-    while rest > 0:  # A `range` would cost a division of its own.
-        sums, rest = sums + ceil_div(rest, short), rest - long
-    return t - sums
-
-
-@helper
-def scoring_leg(a: int, b: int, cushions: int) -> tuple[int, int, int, int]:
-    """The steps that bound leg number `cushions`, and the multiples of `a` and `b` before it.
-
-    If the corner comes first, both steps are the corner's. Walking from wall to wall finds that
-    out with no gcd and no division.
-    """
-    begin, i, j = 0, 0, 0
-    wall_x, wall_y = a, b
-    for _ in range(cushions):
-        begin = min(wall_x, wall_y)
-        if wall_x == wall_y:
-            break
-        if wall_x < wall_y:
-            i, wall_x = i + 1, wall_x + a
-        else:
-            j, wall_y = j + 1, wall_y + b
-    return begin, min(wall_x, wall_y), i, j
+def walls_before_leg(leg: int, a: int, b: int) -> Walls:
+    """Of the first `leg` cushions, if no corner comes among them."""
+    walls_x = (leg + 1) * b // (a + b)
+    return walls_x, leg - walls_x
 
 
 @helper
@@ -113,17 +93,3 @@ def heading(t: int, side: int, walls: int) -> tuple[int, int]:
     """`fold(t, side)` and its slope, with no division, given the multiples of `side` before `t`."""
     rest = t - walls * side
     return (side - rest, -1) if walls & 1 else (rest, 1)
-
-
-@helper
-def run_from(t: int, end: int, a: int, b: int) -> int:
-    """How many steps from `t` on are fresh, within the leg that ends at step `end`.
-
-    A leg is no longer than the short side, so it holds at most one sum for each multiple of the
-    long side before it.
-    """
-    short, long = min(a, b), max(a, b)
-    length, rest = end - t, t - long
-    while rest > 0:
-        length, rest = min(length, -rest % short), rest - long
-    return length

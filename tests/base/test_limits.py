@@ -14,7 +14,7 @@ from tests import commands
 def test_a_result_past_a_ulimit_gets_our_refusal(limit):
     code = "import carambola; carambola.find_carambolas(500)"
     result = commands.python(code, preexec_fn=lambda: resource.setrlimit(limit, (4 * 10**9,) * 2))
-    assert "InputError: about 9" in result.err
+    assert "InputError: 95,194,192 rows need 5.3 GB" in result.err
 
 
 @pytest.mark.parametrize(

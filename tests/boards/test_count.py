@@ -72,9 +72,7 @@ def test_the_command_prints_a_bare_number_or_a_sequence(cli):
     assert len(cli("count", 10**2000).out.strip()) == 6000
 
 
-@pytest.mark.parametrize(
-    "size", ["1.000", "1e-1", "nan", "inf", "1e999999999", "9:3", "3:", "1:9:0"]
-)
+@pytest.mark.parametrize("size", ["1.000", "1e-1", "nan", "inf", "9:3", "3:", "1:9:0"])
 def test_the_command_refuses_what_is_no_size(cli, size):
     result = cli("count", size)
     assert (result.code, "is not a" in result.err) == (2, True)

@@ -35,7 +35,7 @@ def test_threads_do_not_change_the_result(function):
         ({"n": 5}, "maximum size, or both n and m"),
         ({"max_size": -1}, "max_size = -1"),
         ({"max_size": 5.5}, "whole number"),
-        ({"max_size": 9, "n": [3, 4]}, "not list"),
+        ({"max_size": 9, "n": "34"}, "not str"),
         ({"max_size": 10**30}, "at most 1,000,000"),
         ({"max_size": 9, "cushions": 101}, "from 0 to 100"),
         ({"max_size": 10**6}, r"rows need .*B of memory.*`sweep`"),

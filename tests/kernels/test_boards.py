@@ -5,9 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import carambola
+from carambola._boards.boards import boards_of
 from carambola._boards.expand import expanded
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
+from carambola._boards.pieces import assembled
 from carambola._boards.tables import TABLES
 from carambola_kernels.exhaustive import tally_reds
 from tests import oracle
@@ -79,7 +81,11 @@ def test_a_table_can_be_cut_after_any_row(table, batch_rows):
         "runs": oracle.runs_of(shots),
     }[table]
     pieces = batches(
-        Grid(range(3, 9), range(3, 9), 3), TABLES[table], (0, 0), len(expected), batch_rows
+        boards_of(Grid(range(3, 9), range(3, 9), 3)),
+        TABLES[table],
+        (0, 0, 0),
+        len(expected),
+        batch_rows,
     )
     rows = [row for piece in pieces for row in piece.to_pylist()]
     assert rows == expected.to_dict("records")
@@ -89,16 +95,17 @@ def test_a_table_can_be_cut_after_any_row(table, batch_rows):
 def test_runs_expand_to_the_judges_carambolas_wherever_they_are_cut(batch_rows):
     shots = oracle.shots_table(13, 8)
     runs = np.ascontiguousarray(oracle.runs_of(shots).T)
-    assert np.array_equal(
-        pd.concat(expanded(runs, TABLES["carambolas"].columns, batch_rows)),
-        oracle.carambolas_of(shots),
-    )
+    pieces = expanded(runs).split(batch_rows)
+    rows = assembled(pieces, TABLES["carambolas"].columns, len(shots))
+    pd.testing.assert_frame_equal(rows, oracle.carambolas_of(shots))
 
 
 @pytest.mark.parametrize("table", TABLES)
 def test_asking_for_rows_past_the_last_board_is_an_error(table):
     with pytest.raises(IndexError):
-        list(batches(Grid(range(3, 5), range(3, 5), 3), TABLES[table], (0, 0), 99, 99))
+        list(
+            batches(boards_of(Grid(range(3, 5), range(3, 5), 3)), TABLES[table], (0, 0, 0), 99, 99)
+        )
 
 
 @given(st.integers(3, 1500), st.integers(3, 1500), st.integers(0, 100))

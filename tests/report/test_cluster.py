@@ -79,15 +79,14 @@ def test_a_scheduler_lost_while_a_result_is_fetched_is_a_clear_error(tmp_path):
 def test_a_sweep_gives_up_on_a_cluster_whose_workers_are_gone(tmp_path, small_parts, monkeypatch):
     monkeypatch.setattr("carambola._report.cluster._PATIENCE_SECONDS", 0.1)
     monkeypatch.setattr("carambola._report.cluster._DESERTED_SECONDS", 0.5)
-    plan = sweep.make_plan
 
-    def plan_while_the_jobs_run_out_of_time(*arguments):
+    def lose_the_workers(folder):
         cluster.scale(0)
         commands.wait_until(lambda: not client.nthreads())
-        return plan(*arguments)
 
     with local_cluster(1) as cluster, Client(cluster, set_as_default=False) as client:
-        monkeypatch.setattr(sweep, "make_plan", plan_while_the_jobs_run_out_of_time)
+        # That step comes after the workers are checked, and before they get any part.
+        monkeypatch.setattr(sweep, "remove_parts", lose_the_workers)
         with pytest.raises(ReportError, match=r"no workers for 0\.5 seconds"):
             carambola.sweep(tmp_path, 20, executor=client)
     assert carambola.sweep(tmp_path, 20).verify().replayed == 3472

@@ -80,8 +80,8 @@ def spoil_column(monkeypatch, table, column):
     """Stand in for a faulty kernel, whose parts have sound checksums."""
     kernel = TABLES[table].kernel
 
-    def faulty(boards, position, out, start, stop):
-        position = kernel(boards, position, out, start, stop)
+    def faulty(strips, laws, position, out, start, stop):
+        position = kernel(strips, laws, position, out, start, stop)
         out[column, start:stop] += 1
         return position
 

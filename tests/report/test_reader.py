@@ -59,7 +59,7 @@ def test_a_read_too_large_for_memory_is_refused_with_advice(tmp_path, monkeypatc
     report = carambola.sweep(tmp_path, 20, tables=stored)
     for module in (selection, memory):
         monkeypatch.setattr(module, "available_memory", lambda: 50_000)
-    with pytest.raises(InputError, match=r"3,472 rows need 388.9 kB .* batches\('carambolas'\)"):
+    with pytest.raises(InputError, match=r"3,472 rows need 232.6 kB .* batches\('carambolas'\)"):
         report.carambolas()
     assert len(report.carambolas(m=4)) == len(carambola.find_carambolas(20, m=4))
 

@@ -164,10 +164,10 @@ def test_parts_without_a_manifest_are_not_replaced_unasked(cli, folder):
 
 
 def test_a_sweep_that_stops_has_recorded_the_parts_before_it(tmp_path, small_parts, monkeypatch):
-    def fail_on_the_third(run, entry):
+    def fail_on_the_third(orders, entry):
         if entry.number == 2:
             raise OSError("no space")
-        return worker.write_part(run, entry)
+        return worker.write_part(orders, entry)
 
     monkeypatch.setattr(sweep, "_CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(sweep, "write_part", fail_on_the_third)
@@ -214,7 +214,7 @@ def test_a_file_system_without_flock_is_named(cli, folder, monkeypatch, number):
     assert cli("sweep", 20, "-o", folder).code == 0
 
 
-@pytest.mark.parametrize("stage", ["make_plan", "write_part"])
+@pytest.mark.parametrize("stage", ["count_rows", "write_part"])
 def test_the_advice_after_a_stopped_overwrite_works(cli, folder, monkeypatch, stage):
     def stop(*_):
         raise OSError(errno.EIO, "stopped")
@@ -226,12 +226,12 @@ def test_the_advice_after_a_stopped_overwrite_works(cli, folder, monkeypatch, st
     assert cli("sweep", 9, *["--overwrite"] * (not resume), "-o", folder).code == 0
 
 
-@pytest.mark.parametrize(("memory", "rows"), [(10**9, 3472), (10**6, 324), (1000, 1001)])
-def test_the_line_that_opens_a_report_fits_in_memory(
-    cli, small_parts, tmp_path, monkeypatch, memory, rows
+@pytest.mark.parametrize(("values", "rows"), [(10**7, 3472), (10**4, 324), (100, 1001)])
+def test_the_line_that_opens_a_report_reads_little(
+    cli, small_parts, tmp_path, monkeypatch, values, rows
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(advice, "available_memory", lambda: memory)
+    monkeypatch.setattr(advice, "_MOST_VALUES_TO_SUGGEST", values)
     statement, expression = cli("sweep", 20, "-o", "at-21:30").err.splitlines()[-1].split("; ")
     exec(statement.strip(), scope := {})
     assert len(eval(expression, scope)) == rows

@@ -67,6 +67,6 @@ def require_memory(rows: int, bytes_per_row: int, advice: str) -> None:
     needed, available = rows * bytes_per_row, available_memory()
     if needed > available:
         raise InputError(
-            f"about {rows:,} rows need {decimal(needed)} of memory, "
+            f"{rows:,} rows need {decimal(needed)} of memory, "
             f"and {decimal(available)} is available; {advice}"
         )

@@ -2,13 +2,16 @@
 
 import math
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 from carambola._base.rules import checked_sweep_cushions
-from carambola._base.threads import worker_count
+from carambola._base.threads import checked_workers
 from carambola._boards.grid import checked_size
-from carambola_kernels.unfolding import fresh_before, scoring_leg
+from carambola_kernels.legs import Leg, family_legs, rays
+
+_IMAGES = 8
+"""Four corners, and two ways to turn any board but a square."""
 
 
 def count_carambolas(
@@ -37,64 +40,71 @@ def count_carambolas(
     >>> carambola.count_carambolas(10**6, cushions=4)
     844435066699555520
     """
-    longest = max(checked_size("max_size", max_size) - 1, 0)
-    worker_count(workers)
+    longest_b = max(checked_size("max_size", max_size) - 1, 0)
+    if workers is not None:
+        checked_workers(workers)
     total = 0
-    for q, totals in _first_totals(checked_sweep_cushions(cushions)).items():
-        laps, rest = divmod(longest, q)
-        total += _cubic_through(totals[rest::q], laps)
+    for period, totals in _first_totals(checked_sweep_cushions(cushions)).items():
+        laps, rest = divmod(longest_b, period)
+        total += _cubic_through(totals[rest::period], laps)
     return total
 
 
-class _Law(NamedTuple):
+class _Reds(NamedTuple):
     """A board has `per_a * a + per_b * b + constant` scoring reds from one corner."""
 
     per_a: int = 0
     per_b: int = 0
     constant: int = 0
 
+    @classmethod
+    def on(cls, leg: Leg) -> "_Reds":
+        """The leg's length, less one for each sum after its first wall."""
+        (first_i, first_j), (last_i, last_j) = leg.sums[0], leg.sums[-1]
+        return cls(last_i - first_i, last_j - first_j, 1 - len(leg.sums))
+
     def at(self, a: int, b: int) -> int:
         return self.per_a * a + self.per_b * b + self.constant
 
-
-def _law_of(a: int, b: int, cushions: int) -> _Law:
-    """The law of all boards whose walls come in the same order as this one's."""
-    begin, end, _, _ = scoring_leg(a, b, cushions)
-    (i0, j0), (i1, j1) = ((0, t // b) if t % a else (t // a, 0) for t in (begin, end))
-    reds = fresh_before(end, a, b) - fresh_before(begin, a, b)
-    return _Law(i1 - i0, j1 - j0, reds - (end - begin))
+    def less(self, other: "_Reds") -> "_Reds":
+        return _Reds(*(ours - theirs for ours, theirs in zip(self, other, strict=True)))
 
 
 @cache
 def _first_totals(cushions: int) -> dict[int, list[int]]:
     """For each `q`, what the rays `a / b = p / q` add to the total up to each `b` below `4 * q`.
 
-    A ray adds the law on its left less the law on its right, for all boards up to itself. Over
-    all rays that leaves each board with the law of its own sector.
+    Only boards with `a <= b` are counted. For all boards at least as wide as itself, a ray adds the
+    count on its wide side and takes away the count on its tall side. Over all rays, that leaves
+    each board with the count of its own sector.
     """
-    order = cushions + 2
-    rays = [(p, q) for q in range(1, order) for p in range(min(q, order - q) + 1)]
-    rays = sorted((ray for ray in rays if math.gcd(*ray) == 1), key=lambda ray: ray[0] / ray[1])
-    sectors = [_law_of(p + r, q + s, cushions) for (p, q), (r, s) in pairwise(rays)]
-
-    shells = {q: [0] * (4 * q) for _, q in rays}
-    for (p, q), left, right in zip(rays[1:], sectors, [*sectors[1:], _Law()], strict=True):
-        shell, on_ray = shells[q], _law_of(p, q, cushions)
-        per_a, per_b, constant = (
-            8 * (ours - theirs) for ours, theirs in zip(left, right, strict=True)
-        )
-        if left != right:
+    reds = [_Reds.on(leg) for leg in family_legs(cushions)]
+    added: dict[int, list[int]] = {}
+    for number, (p, q) in enumerate(rays(cushions)):
+        if not 0 < p <= q:
+            continue
+        tall_side, on_ray, wide_side = reds[2 * number - 2 : 2 * number + 1]
+        change = wide_side if p == q else wide_side.less(tall_side)
+        added_at = added.setdefault(q, [0] * (4 * q))
+        if any(change):
+            per_a, per_b, constant = change
             for b in range(4 * q):
-                a = b * p // q
-                shell[b] += a * (per_a * (a + 1) // 2 + per_b * b + constant)
-        shots = 4 if p == q else 8  # Four corners, and two ways to turn all but a square.
+                last_a = b * p // q
+                total_a = last_a * (last_a + 1) // 2
+                added_at[b] += _IMAGES * (per_a * total_a + (per_b * b + constant) * last_a)
+
+        # The ray's own boards were counted as its wide side's.
+        images = _IMAGES // 2 if p == q else _IMAGES
         for a, b in ((p, q), (2 * p, 2 * q), (3 * p, 3 * q)):
-            shell[b] += shots * on_ray.at(a, b) - 8 * left.at(a, b)
-    return {q: list(accumulate(shell)) for q, shell in shells.items()}
+            added_at[b] += images * on_ray.at(a, b) - _IMAGES * wide_side.at(a, b)
+    return {q: list(accumulate(added_at)) for q, added_at in added.items()}
 
 
 def _cubic_through(values: list[int], x: int) -> int:
-    """The value at `x` of the cubic that has these four at 0, 1, 2 and 3."""
+    """The value at `x` of the cubic that has these four at 0, 1, 2 and 3, by Newton's formula."""
     y0, y1, y2, y3 = values
-    second, third = y2 - 2 * y1 + y0, y3 - 3 * (y2 - y1) - y0
-    return y0 + x * (6 * (y1 - y0) + (x - 1) * (3 * second + (x - 2) * third)) // 6
+    first_difference = y1 - y0
+    second_difference = y2 - 2 * y1 + y0
+    third_difference = y3 - 3 * y2 + 3 * y1 - y0
+    pairs, triples = math.comb(x, 2), math.comb(x, 3)
+    return y0 + x * first_difference + pairs * second_difference + triples * third_difference

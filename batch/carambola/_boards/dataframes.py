@@ -1,27 +1,36 @@
 """A report's tables as DataFrames, with nothing written."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
 import pandas as pd
 
-from carambola._base.errors import InputError
-from carambola._base.frames import Tabular, as_frame, naming_rows, whole_numbers, with_columns
+from carambola._base.frames import Tabular, with_columns
 from carambola._base.memory import require_memory
-from carambola._base.rules import check_board, checked_sweep_cushions, in_row
-from carambola._base.threads import for_each_chunk, threaded_map, worker_count
-from carambola._boards import reds
-from carambola._boards.grid import Grid, Sides
+from carambola._base.progress import progress_bar
+from carambola._base.rules import checked_sweep_cushions
+from carambola._base.threads import threaded_map, worker_count
+from carambola._boards import one_red
+from carambola._boards.boards import Boards, strips_of
+from carambola._boards.choosing import (
+    Sides,
+    board_table,
+    checked_red,
+    chosen_boards,
+    holding,
+    listed_sides,
+)
 from carambola._boards.listing import as_dataframe, empty_columns, fill
-from carambola._boards.plan import estimate_rows, make_plan
-from carambola._boards.tables import BOARDS, CARAMBOLAS, RUNS, TableSpec, describe_boards
+from carambola._boards.plan import count_rows, require_room
+from carambola._boards.tables import BOARDS, CARAMBOLAS, RUNS, TableSpec
 from carambola.judge import Cell
-from carambola_kernels.boards import Position
-from carambola_kernels.constants import MAX_SWEEP_SIDE
+from carambola_kernels.strips import Position
 
-_BOARDS_PER_TASK = 2**14
+_BOARDS_PER_TASK = 2**17
 _ROWS_PER_TASK = 2**19
+_ADVICE = "narrow n or m, use `sweep` to write them to disk, or `count_carambolas` for a total"
 
 
 def find_carambolas(
@@ -32,6 +41,8 @@ def find_carambolas(
     cushions: int = 3,
     workers: int | None = None,
     red: Cell | None = None,
+    boards: "Tabular | None" = None,
+    progress: bool = False,
 ) -> pd.DataFrame:
     """List every scoring shot, from all four corners.
 
@@ -39,14 +50,19 @@ def find_carambolas(
     ----------
     max_size : int, optional
         The longest side, up to 10^6. An axis left out runs from 3 to this.
-    n, m : int or range, optional
-        The boards' rows and columns.
+    n, m : int, range or list, optional
+        The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int
         Cushions wanted before the red, from 0 to 100.
     workers : int, optional
         Threads, by default one a core.
     red : (int, int), optional
-        Only the shots with this red, `(x, y)`. A board too small for it adds nothing.
+        Only the shots with this red, `(x, y)`. A board too small for it adds nothing. The cost
+        goes with the rows found, and not with the boards.
+    boards : DataFrame or mapping of arrays, optional
+        Just these boards, as columns `n` and `m`, in place of the sizes. Each counts once.
+    progress : bool
+        Show progress on standard error, or in the notebook.
 
     Returns
     -------
@@ -66,14 +82,11 @@ def find_carambolas(
        n   m  white_x  white_y  red_x  red_y  steps
     0  7  10        0        0      4      2     16
     """
-    grid, workers = Grid.from_arguments(max_size, n, m, cushions), worker_count(workers)
+    chosen, workers = chosen_boards(max_size, n, m, boards, cushions), worker_count(workers)
     if red is None:
-        return _listed(grid, CARAMBOLAS, workers)
-    red = reds.checked_red(red)
-    grid = reds.holding(grid, red)
-    _require_room(CARAMBOLAS, reds.estimate_with(red, grid), copies=2)
-    found = np.hstack([empty_columns(CARAMBOLAS, 0), *reds.listed_with(red, grid, workers)])
-    return as_dataframe(CARAMBOLAS, found)
+        return _listed(chosen, CARAMBOLAS, workers, progress)
+    red = checked_red(red)
+    return as_dataframe(CARAMBOLAS, one_red.listed(holding(chosen, red), red, workers, progress))
 
 
 def find_runs(
@@ -83,6 +96,8 @@ def find_runs(
     m: Sides = None,
     cushions: int = 3,
     workers: int | None = None,
+    boards: "Tabular | None" = None,
+    progress: bool = False,
 ) -> pd.DataFrame:
     """List each board's straight runs of scoring reds, for the white on (0, 0).
 
@@ -92,12 +107,16 @@ def find_runs(
     ----------
     max_size : int, optional
         The longest side, up to 10^6. An axis left out runs from 3 to this.
-    n, m : int or range, optional
-        The boards' rows and columns.
+    n, m : int, range or list, optional
+        The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int
         Cushions wanted before the red, from 0 to 100.
     workers : int, optional
         Threads, by default one a core.
+    boards : DataFrame or mapping of arrays, optional
+        Just these boards, as columns `n` and `m`, in place of the sizes. Each counts once.
+    progress : bool
+        Show progress on standard error, or in the notebook.
 
     Returns
     -------
@@ -112,7 +131,8 @@ def find_runs(
     0  7  10      1      5   1  -1     13       2
     1  7  10      4      2   1  -1     16       2
     """
-    return _listed(Grid.from_arguments(max_size, n, m, cushions), RUNS, worker_count(workers))
+    chosen = chosen_boards(max_size, n, m, boards, cushions)
+    return _listed(chosen, RUNS, worker_count(workers), progress)
 
 
 def summarize_boards(
@@ -123,6 +143,7 @@ def summarize_boards(
     cushions: int = 3,
     workers: int | None = None,
     boards: "Tabular | None" = None,
+    progress: bool = False,
 ) -> pd.DataFrame:
     """Count each board's shots by outcome, over its four corners.
 
@@ -130,8 +151,8 @@ def summarize_boards(
     ----------
     max_size : int, optional
         The longest side, up to 10^6. An axis left out runs from 3 to this.
-    n, m : int or range, optional
-        The boards' rows and columns.
+    n, m : int, range or list, optional
+        The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int
         Cushions wanted before the red, from 0 to 100.
     workers : int, optional
@@ -139,6 +160,8 @@ def summarize_boards(
     boards : DataFrame or mapping of arrays, optional
         Your own boards, as columns `n` and `m`, in place of the sizes. Their order, index and other
         columns are kept.
+    progress : bool
+        Show progress on standard error, or in the notebook.
 
     Returns
     -------
@@ -156,53 +179,50 @@ def summarize_boards(
     >>> carambola.summarize_boards(boards={"n": [10, 20], "m": [12, 22]}).carambola.tolist()
     [8, 8]
     """
-    if boards is not None:
-        if any(argument is not None for argument in (max_size, n, m)):
-            raise InputError("give either `boards` or the sizes max_size, n and m, not both")
-        return _summarize_each(boards, checked_sweep_cushions(cushions), worker_count(workers))
-    grid, workers = Grid.from_arguments(max_size, n, m, cushions), worker_count(workers)
-    tasks = (((task.start, 0), task.start, task.stop) for task in grid.chunks(_BOARDS_PER_TASK))
-    return _filled(grid, BOARDS, grid.boards, tasks, workers)
+    workers = worker_count(workers)
+    if boards is None:
+        return _summarized(chosen_boards(max_size, n, m, None, cushions), workers, progress)
+    frame = board_table(boards, max_size, n, m)
+    own_n, own_m = listed_sides(frame)
+    # With a strip for each board, the rows come in the caller's order.
+    edges = np.arange(len(frame) + 1)
+    each = Boards(strips_of(own_n, edges[:-1], edges[1:], own_m), checked_sweep_cushions(cushions))
+    summary = _summarized(each, workers, progress)
+    return with_columns(frame, {name: summary[name].to_numpy() for name in BOARDS.columns})
 
 
-def _summarize_each(boards: Tabular, cushions: int, workers: int) -> pd.DataFrame:
-    frame = as_frame(boards, ("n", "m"))
-    out = empty_columns(BOARDS, len(frame))
-    with naming_rows(frame):
-        out[0], out[1] = (whole_numbers(name, frame[name]) for name in ("n", "m"))
-        for row in np.flatnonzero(((out[:2] < 3) | (out[:2] > MAX_SWEEP_SIDE)).any(axis=0))[:1]:
-            with in_row(int(row)):
-                check_board(int(out[0, row]), int(out[1, row]), MAX_SWEEP_SIDE)
-
-    def count(rows: slice) -> None:
-        describe_boards(cushions, out, rows.start, min(rows.stop, len(frame)))
-
-    for_each_chunk(count, len(frame), workers)
-    return with_columns(frame, dict(zip(BOARDS.columns, out, strict=True)))
+def _summarized(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:
+    require_memory(len(boards), BOARDS.row_bytes, _ADVICE)
+    edges = [*range(0, len(boards), _BOARDS_PER_TASK), len(boards)]
+    return _filled(boards, BOARDS, map(boards.position, edges), edges, workers, progress)
 
 
-def _require_room(table: TableSpec, rows: int, copies: int = 1) -> None:
-    advice = "narrow n or m, use `sweep` to write them to disk, or `count_carambolas` for a total"
-    require_memory(rows, copies * 8 * len(table.columns), advice)
-
-
-def _listed(grid: Grid, table: TableSpec, workers: int) -> pd.DataFrame:
-    _require_room(table, estimate_rows(grid, table))  # Before counting every board.
-    parts = make_plan(grid, {table: _ROWS_PER_TASK}, workers).parts[table]
+def _listed(boards: Boards, table: TableSpec, workers: int, progress: bool) -> pd.DataFrame:
+    check = partial(require_room, table, table.row_bytes, _ADVICE)
+    parts = count_rows(boards, workers, progress, check).parts(table, _ROWS_PER_TASK)
     edges = [0, *accumulate(part.rows for part in parts)]
-    tasks = zip((part.position(grid) for part in parts), edges, edges[1:], strict=False)
-    return _filled(grid, table, edges[-1], tasks, workers)
+    positions = (part.position(boards) for part in parts)
+    return _filled(boards, table, positions, edges, workers, progress)
 
 
 def _filled(
-    grid: Grid,
+    boards: Boards,
     table: TableSpec,
-    rows: int,
-    tasks: Iterable[tuple[Position, int, int]],
+    positions: Iterable[Position],
+    edges: list[int],
     workers: int,
+    progress: bool,
 ) -> pd.DataFrame:
-    _require_room(table, rows)
-    out = empty_columns(table, rows)
-    for _ in threaded_map(lambda task: fill(grid, table, task[0], out, *task[1:]), tasks, workers):
-        pass
+    """Each task fills the rows from one edge to the next, starting at its position."""
+    out = empty_columns(table, edges[-1])
+
+    def fill_rows(task: tuple[Position, int, int]) -> int:
+        position, start, stop = task
+        fill(boards, table, position, out, start, stop)
+        return stop - start
+
+    tasks = zip(positions, edges, edges[1:], strict=False)
+    with progress_bar(progress, "Listing", edges[-1], "rows") as advance:
+        for rows in threaded_map(fill_rows, tasks, workers):
+            advance(rows)
     return as_dataframe(table, out)

@@ -11,14 +11,18 @@ import numpy as np
 from carambola._base.errors import ReportError
 from carambola._base.progress import progress_bar
 from carambola._base.threads import threaded_map
+from carambola._boards.boards import boards_of
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
-from carambola._boards.plan import CHUNK_BOARDS, board_at
-from carambola._boards.tables import BOARDS, Summary
+from carambola._boards.tables import BOARDS
 from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.exhaustive import tally_reds
 
+Summary = dict[str, Column]
+"""The columns of `boards`, for some consecutive boards."""
+
+_BOARDS_PER_BATCH = 2**16
 _SHOTS_PER_TASK = 2**27
 
 
@@ -30,10 +34,10 @@ class _Task(NamedTuple):
 
 def recount(grid: Grid, workers: int, progress: bool) -> int:
     """Compare each board's counts with its row of `boards`, and return the shots tested."""
-    tested = 0
+    tested, boards = 0, boards_of(grid)
     with progress_bar(progress, "Testing every red", grid.shots, "shots") as advance:
-        for boards in batches(grid, BOARDS, (0, 0), grid.boards, CHUNK_BOARDS):
-            summary = {name: boards[name].to_numpy() for name in BOARDS.columns}
+        for rows in batches(boards, BOARDS, boards.position(0), len(boards), _BOARDS_PER_BATCH):
+            summary = {name: rows[name].to_numpy() for name in BOARDS.columns}
             counts = count_every_red(summary, grid.cushions, workers, advance)
             _compare(counts, summary)
             tested += int(counts.sum())
@@ -56,7 +60,7 @@ def count_every_red(
 
 
 def _tasks(shots: Column) -> Iterator[_Task]:
-    """Short tasks of like cost: runs of small boards, or bands of the rows of a large one."""
+    """Short tasks of like cost: many small boards, or bands of the rows of a large one."""
     starts = np.cumsum(shots) - shots
     edges = np.flatnonzero(np.diff(starts // _SHOTS_PER_TASK, prepend=-1, append=-1))
     for start, stop in pairwise(edges):
@@ -75,7 +79,7 @@ def _tally(summary: Summary, cushions: int, task: _Task) -> tuple[slice, OutColu
 def _compare(counts: OutColumns, summary: Summary) -> None:
     for outcome, found in zip(OUTCOMES, counts, strict=True):
         for index in np.flatnonzero(found != summary[outcome])[:1]:
-            n, m = board_at(summary, index)
+            n, m = summary["n"][index], summary["m"][index]
             raise ReportError(
                 f"the {n} by {m} board has {outcome} = {summary[outcome][index]} in `boards`, but "
                 f"testing every red finds {found[index]}; this is a fault in carambola itself"

@@ -1,52 +1,52 @@
 """From stored runs to the rows of `carambolas`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from carambola._base.threads import for_each_chunk, worker_count
+from carambola._boards.boards import board_keys, totals_before
 from carambola._boards.listing import empty_columns
+from carambola._boards.pieces import Piece, Targets
 from carambola._boards.tables import CARAMBOLAS
-from carambola_kernels.arrays import Columns, OutColumns
+from carambola_kernels.arrays import Columns
+from carambola_kernels.columns import CARAMBOLA, RUN
 from carambola_kernels.runs import expand_runs
 
 _SCRATCH_ROWS = 2**13
 
 
-def whole_boards(pieces: Iterable[pa.Table]) -> Iterator[Columns]:
+def whole_boards(reads: Iterable[pa.Table]) -> Iterator[Columns]:
     """The same runs, cut only between boards, since each corner goes through all of a board's."""
     held = None
-    for piece in pieces:
-        rows = piece if held is None else pa.concat_tables([held, piece])
-        runs = np.array([column.to_numpy() for column in rows.columns])
-        last_board = int(((runs[0] == runs[0, -1]) & (runs[1] == runs[1, -1])).argmax())
+    for read in reads:
+        rows = read if held is None else pa.concat_tables([held, read])
+        keys = board_keys(rows["n"].to_numpy(), rows["m"].to_numpy())
+        last_board = int(keys.searchsorted(keys[-1]))
         held = rows[last_board:]
-        yield runs[:, :last_board].copy()
+        yield _as_array(rows[:last_board])
     if held is not None:
-        yield np.array([column.to_numpy() for column in held.columns])
+        yield _as_array(held)
 
 
-def expanded(runs: Columns, columns: Sequence[str], most: int) -> Iterator[pd.DataFrame]:
-    """These columns of the runs' carambolas, in frames of at most `most` rows."""
-    firsts = np.flatnonzero(np.diff(runs[:2], prepend=0).any(axis=0))  # Each board's first run.
-    rows_before = 4 * np.append(0, runs[-1].cumsum())
-    tops, total = rows_before[firsts], int(rows_before[-1])
-    kept = [CARAMBOLAS.columns.index(name) for name in columns]
+def _as_array(runs: pa.Table) -> Columns:
+    return np.array([column.to_numpy() for column in runs.columns])
 
-    def fill(out: OutColumns, done: int, chunk: slice) -> None:
-        board = tops.searchsorted(done + chunk.start, "right") - 1
-        position = firsts[board], done + chunk.start - tops[board]
+
+def expanded(runs: Columns) -> Piece:
+    first_runs = np.flatnonzero(np.diff(board_keys(runs[RUN.n], runs[RUN.m]), prepend=0))
+    rows_before = 4 * totals_before(runs[RUN.length])
+    first_rows = rows_before[first_runs]
+
+    def write(rows: range, targets: Targets) -> None:
+        board = first_rows.searchsorted(rows.start, "right") - 1
+        first_run, skip = first_runs[board], rows.start - first_rows[board]
         # The kernel fills all seven columns, so it works in the cache and some are copied out.
         scratch = empty_columns(CARAMBOLAS, _SCRATCH_ROWS)
-        for start in range(out.shape[1])[chunk][::_SCRATCH_ROWS]:
-            target = out[:, start : start + _SCRATCH_ROWS]
-            position = expand_runs(runs, position, scratch, target.shape[1])
-            target[:] = scratch[kept, : target.shape[1]]
+        for done in range(0, len(rows), _SCRATCH_ROWS):
+            count = min(len(rows) - done, _SCRATCH_ROWS)
+            first_run, skip = expand_runs(runs, first_run, skip, scratch, count)
+            for name, target in targets.items():
+                target[done : done + count] = scratch[getattr(CARAMBOLA, name), :count]
 
-    for done in range(0, total, most):
-        out = np.empty((len(columns), min(total - done, most)), np.int64)
-        for_each_chunk(partial(fill, out, done), out.shape[1], worker_count(None))
-        yield pd.DataFrame(out.T, columns=list(columns), copy=False)
+    return Piece(range(rows_before[-1]), write)

@@ -1,16 +1,16 @@
 """Which boards a sweep covers."""
 
-import math
 from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self, TypeVar
 
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.rules import checked_sweep_cushions, whole_number
 from carambola_kernels.constants import MAX_SWEEP_SIDE
 
-Sides = int | range | None
+T = TypeVar("T")
+EvenSides = int | range | None
 Board = tuple[int, int]
 
 _NO_SIDES = range(3, 3)
@@ -25,14 +25,19 @@ class Grid:
     cushions: int
 
     @classmethod
-    def from_arguments(cls, max_size: int | None, n: Sides, m: Sides, cushions: int) -> Self:
-        if max_size is not None:
-            up_to = range(3, checked_size("max_size", max_size) + 1)
-            n, m = up_to if n is None else n, up_to if m is None else m
-        if n is None or m is None:
-            raise InputError("give a maximum size, or both n and m")
+    def from_arguments(
+        cls, max_size: int | None, n: EvenSides, m: EvenSides, cushions: int
+    ) -> Self:
+        n, m = both_axes(max_size, n, m)
+        for name, sides in (("n", n), ("m", m)):
+            if is_listed(sides):
+                raise InputError(
+                    f"a sweep needs a range for {name}, not {type(sides).__name__}; for listed "
+                    "boards use `find_carambolas`, `find_runs` or `summarize_boards`, or sweep a "
+                    "range that holds them and give the list to the report's readers"
+                )
         cushions = checked_sweep_cushions(cushions)
-        return cls(_sweep_sides("n", n), _sweep_sides("m", m), cushions)
+        return cls(limited_range("n", n), limited_range("m", m), cushions)
 
     @property
     def boards(self) -> int:
@@ -42,37 +47,19 @@ class Grid:
     def shots(self) -> int:
         return 4 * (sum(self.n) - 2 * len(self.n)) * (sum(self.m) - 2 * len(self.m))
 
-    def rank(self, n: int, m: int) -> int:
-        """How many of these boards come before the one given, which need not be among them."""
-        within_row = bisect_left(self.m, m) if n in self.n else 0
-        return bisect_left(self.n, n) * len(self.m) + within_row
 
-    def meets(self, first: Board, last: Board) -> bool:
-        """Whether any of these boards lies from `first` to `last` in the tables' order."""
-        return self.rank(last[0], last[1] + 1) > self.rank(*first)
+def both_axes(max_size: int | None, n: T | None, m: T | None) -> tuple[T | range, T | range]:
+    """An axis left out runs from 3 to `max_size`."""
+    if max_size is not None:
+        up_to = range(3, checked_size("max_size", max_size) + 1)
+        return up_to if n is None else n, up_to if m is None else m
+    if n is None or m is None:
+        raise InputError("give a maximum size, or both n and m")
+    return n, m
 
-    def chunks(self, most: int) -> Iterator[range]:
-        """The boards' numbers, `most` at a time."""
-        numbers = range(self.boards)
-        return (numbers[start : start + most] for start in numbers[::most])
 
-    def narrowed(self, n: Sides, m: Sides) -> Self:
-        """Those of these boards that have the sides given."""
-        return replace(
-            self,
-            n=self.n if n is None else _overlap(self.n, _rising("n", n)),
-            m=self.m if m is None else _overlap(self.m, _rising("m", m)),
-        )
-
-    def sample(self, most: int) -> Self:
-        """Evenly spread boards, with at most `most` sides on each axis."""
-        return replace(self, n=_thinned(self.n, most), m=_thinned(self.m, most))
-
-    def following(self, board: Board, count: int) -> Self:
-        """About `count` boards that follow one another from near `board`."""
-        start = min(self.m.index(board[1]), max(len(self.m) - count, 0))
-        m = self.m[start:][:count]
-        return replace(self, n=self.n[self.n.index(board[0]) :][: count // len(m)], m=m)
+def is_listed(sides: object) -> bool:
+    return isinstance(sides, Iterable) and not isinstance(sides, range | str | bytes)
 
 
 def checked_size(name: str, value: object) -> int:
@@ -89,7 +76,8 @@ def format_sides(sides: range) -> str:
     return f"{sides[0]}:{sides[-1]}" + (f":{sides.step}" if sides.step > 1 else "")
 
 
-def _rising(name: str, sides: int | range) -> range:
+def rising_range(name: str, sides: object) -> range:
+    """One side or a range, in the one spelling that a manifest has for it."""
     if not isinstance(sides, range):
         side = checked_size(name, sides)
         return range(side, side + 1)
@@ -99,8 +87,9 @@ def _rising(name: str, sides: int | range) -> range:
     return range(checked_size(name, low), high + 1, abs(sides.step) if high > low else 1)
 
 
-def _sweep_sides(name: str, sides: int | range) -> range:
-    rising = _rising(name, sides)
+def limited_range(name: str, sides: object) -> range:
+    """`rising_range`, within a sweep's limit, and without the sides too short to hold a red."""
+    rising = rising_range(name, sides)
     if rising and rising[-1] > MAX_SWEEP_SIDE:
         raise broken_rule(
             name,
@@ -108,18 +97,4 @@ def _sweep_sides(name: str, sides: int | range) -> range:
             f"a side in a sweep must be at most {MAX_SWEEP_SIDE:,}; "
             "`count` totals larger sizes, and `simulate` plays larger boards",
         )
-    return _rising(name, rising[bisect_left(rising, 3) :])  # Smaller sides hold no red.
-
-
-def _overlap(ours: range, wanted: range) -> range:
-    candidates = ours[bisect_left(ours, wanted.start) : bisect_left(ours, wanted.stop)]
-    first = next((side for side in candidates if side in wanted), None)
-    if first is None:
-        return _NO_SIDES
-    step = min(math.lcm(ours.step, wanted.step), MAX_SWEEP_SIDE)
-    return range(first, candidates[-1] + 1, step)
-
-
-def _thinned(sides: range, most: int) -> range:
-    stride = max(math.ceil(len(sides) / most), 1)
-    return sides[stride // 2 :: stride]
+    return rising_range(name, rising[bisect_left(rising, 3) :])

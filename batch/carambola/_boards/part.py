@@ -4,7 +4,9 @@ from typing import Annotated
 
 import msgspec
 
-from carambola._boards.grid import Board, Grid
+from carambola._boards.boards import Boards
+from carambola._boards.grid import Board
+from carambola_kernels.strips import Position
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 
@@ -20,5 +22,5 @@ class Part(msgspec.Struct):
     bytes: Count | None = None
     sha256: str | None = None
 
-    def position(self, grid: Grid) -> tuple[int, int]:
-        return grid.rank(*self.first), self.skip
+    def position(self, boards: Boards) -> Position:
+        return boards.position(boards.number(self.first), self.skip)

@@ -1,95 +1,147 @@
-"""Count a grid's rows, and cut its tables into parts of equal cost."""
+"""Count some boards' rows exactly, and cut their tables into parts of equal cost."""
 
-from collections.abc import Callable, Mapping
-from functools import lru_cache
-from typing import NamedTuple
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from carambola._base.memory import require_memory
+from carambola._base.progress import progress_bar
+from carambola._base.rules import INT64_MAX
 from carambola._base.threads import threaded_map
-from carambola._boards.grid import Board, Grid
-from carambola._boards.listing import sides_of
+from carambola._boards.boards import Boards, totals_before
+from carambola._boards.grid import Board
 from carambola._boards.part import Part
-from carambola._boards.tables import TOTALS, Summary, TableSpec
-from carambola_kernels.arrays import Column
-from carambola_kernels.boards import count_outcomes
+from carambola._boards.tables import TABLES, TableSpec
+from carambola_kernels.arrays import Column, OutColumns
+from carambola_kernels.columns import TALLY
+from carambola_kernels.tally import tally_strips
 
-CHUNK_BOARDS = 2**16
-_SAMPLE_SIDES = 2**7
+_STRETCHES_PER_TASK = 2**16
+_SECONDS_TO_FIRST_CHECK = 1
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True)
+class Tally:
+    boards: Boards
     totals: dict[str, int]
-    parts: dict[TableSpec, list[Part]]
+    """For each field of `TALLY`."""
+    strip_rows: dict[TableSpec, Column]
+    whole: bool
+    """False while more boards are still to be counted."""
 
-    def rows(self) -> dict[TableSpec, int]:
-        return {table: sum(part.rows for part in parts) for table, parts in self.parts.items()}
+    @property
+    def caveat(self) -> str:
+        """For a refusal to put before its advice."""
+        return "" if self.whole else "those are only the first boards' rows; "
+
+    def rows(self, table: TableSpec) -> int:
+        return self.totals[table.counted_as]
+
+    def rows_of(self, tables: Iterable[TableSpec]) -> dict[TableSpec, int]:
+        return {table: self.rows(table) for table in tables}
+
+    def parts(self, table: TableSpec, part_rows: int) -> list[Part]:
+        """Cost goes with rows, so a part may end inside a board. An empty table gets one part."""
+        starts = range(0, self.rows(table), part_rows)
+        return self.parts_at(table, starts, part_rows) or [Part()]
+
+    def parts_at(self, table: TableSpec, starts: Sequence[int], part_rows: int) -> list[Part]:
+        """The parts that start at these rows."""
+        stops = [min(start + part_rows, self.rows(table)) for start in starts]
+        ends = self._locate(table, [*starts, *(stop - 1 for stop in stops)])
+        firsts, lasts = ends[: len(starts)], ends[len(starts) :]
+        return [
+            Part(stop - start, first, skip, last)
+            for start, stop, (first, skip), (last, _) in zip(
+                starts, stops, firsts, lasts, strict=True
+            )
+        ]
+
+    def _locate(self, table: TableSpec, rows: list[int]) -> list[tuple[Board, int]]:
+        """Each row's board, and its place among that board's rows."""
+        exact = _holding(self.rows(table))  # Only `shots` can be so long.
+        wanted: Column = np.array(rows, exact)
+        rows_before = totals_before(self.strip_rows[table].astype(exact, copy=False))
+        strip = rows_before.searchsorted(wanted, "right") - 1
+        skip = (wanted - rows_before[strip]).astype(np.int64)
+
+        # Bisect all the strips at once. Each row is `skip` rows on from its board `low`.
+        n, low, high, m, _ = self.boards.only_strips(strip).strips
+        while (high - low > 1).any():
+            middle = (low + high) // 2
+            counts = _tallied(self.boards.with_strips(n, low, middle))
+            left_rows = counts[getattr(TALLY, table.counted_as)]
+            on_right = skip >= left_rows
+            skip = np.where(on_right, skip - left_rows, skip)
+            low, high = np.where(on_right, middle, low), np.where(on_right, high, middle)
+        boards = zip(n.tolist(), m[low].tolist(), strict=True)
+        return list(zip(boards, skip.tolist(), strict=True))
 
 
-def summarize(grid: Grid, boards: range) -> Summary:
-    """Of the boards with these numbers."""
-    names = ("n", "m", *TOTALS)
-    out = sides_of(grid, boards, len(names))
-    count_outcomes(grid.cushions, out, 0, len(boards))
-    return dict(zip(names, out, strict=True))
-
-
-def row_ends(grid: Grid, table: TableSpec, summary: Summary) -> Column:
-    """The table's rows up to the end of each board."""
-    return np.cumsum(table.rows_per_board(summary, grid.cushions))
-
-
-def board_at(summary: Summary, index: int) -> Board:
-    return int(summary["n"][index]), int(summary["m"][index])
-
-
-def make_plan(
-    grid: Grid,
-    part_rows: Mapping[TableSpec, int],
+def count_rows(
+    boards: Boards,
     workers: int,
-    advance: Callable[[int], None] = lambda boards: None,
-) -> Plan:
-    """Total the outcomes, and cut each table named in `part_rows` into parts of that size.
+    progress: bool = False,
+    check: Callable[[Tally], None] = lambda tally: None,
+) -> Tally:
+    """Count every table's rows and every outcome, and then call `check`, which may refuse them.
 
-    Cost goes with rows, so a part may end inside a board. An empty table gets one empty part.
+    With many cushions and sides the count takes a while. `check` then sees the boards so far, now
+    and then, so that a refusal need not wait for the rest.
     """
+    strip_rows = {table: np.empty_like(boards.strips.n) for table in TABLES.values()}
+    totals, done = dict.fromkeys(TALLY._fields, 0), 0
 
-    def count(boards: range) -> tuple[Summary, dict[str, int], dict[TableSpec, Column]]:
-        summary = summarize(grid, boards)
-        totals = {name: int(summary[name].sum()) for name in TOTALS}
-        return summary, totals, {table: row_ends(grid, table, summary) for table in part_rows}
+    def count(chunk: Boards) -> tuple[OutColumns, list[int]]:
+        counts = _tallied(chunk)
+        return counts, _exact_sums(counts)
 
-    plan = Plan(dict.fromkeys(TOTALS, 0), {table: [] for table in part_rows})
-    for summary, totals, ends in threaded_map(count, grid.chunks(CHUNK_BOARDS), workers):
-        for name in TOTALS:
-            plan.totals[name] += totals[name]
-        for table, parts in plan.parts.items():
-            _extend(parts, part_rows[table], summary, ends[table])
-        advance(len(summary["n"]))
-    return Plan(plan.totals, {table: parts or [Part()] for table, parts in plan.parts.items()})
+    def so_far() -> Tally:
+        counted = {table: rows[:done] for table, rows in strip_rows.items()}
+        return Tally(boards.only_strips(slice(done)), totals, counted, done == len(boards.strips.n))
 
-
-def _extend(parts: list[Part], part_rows: int, summary: Summary, ends: Column) -> None:
-    done, total = 0, int(ends[-1])
-    while done < total:
-        if not parts or parts[-1].rows == part_rows:
-            index = int(ends.searchsorted(done, "right"))
-            skip = done - (int(ends[index - 1]) if index else 0)
-            parts.append(Part(first=board_at(summary, index), skip=skip))
-        part = parts[-1]
-        taken = min(part_rows - part.rows, total - done)
-        done += taken
-        part.rows += taken
-        part.last = board_at(summary, int(ends.searchsorted(done)))
+    started, wait = time.monotonic(), _SECONDS_TO_FIRST_CHECK
+    with progress_bar(progress, "Counting", len(boards), "boards") as advance:
+        for counts, sums in threaded_map(count, boards.chunks(_strips_per_task(boards)), workers):
+            for table, rows in strip_rows.items():
+                rows[done : done + counts.shape[1]] = counts[getattr(TALLY, table.counted_as)]
+            for name, more in zip(TALLY._fields, sums, strict=True):
+                totals[name] += more
+            done += counts.shape[1]
+            advance(sums[TALLY.boards])
+            if time.monotonic() - started > wait:
+                check(so_far())
+                wait *= 2
+    check(tally := so_far())
+    return tally
 
 
-@lru_cache(maxsize=1)
-def sample_summary(grid: Grid) -> Summary:
-    sample = grid.sample(_SAMPLE_SIDES)
-    return summarize(sample, range(sample.boards))
+def require_room(table: TableSpec, row_bytes: int, advice: str, tally: Tally) -> None:
+    """A `check` that refuses rows that cannot fit in memory."""
+    require_memory(tally.rows(table), row_bytes, f"{tally.caveat}{advice}")
 
 
-def estimate_rows(grid: Grid, table: TableSpec) -> int:
-    """The table's rows, from a sample: at once for any grid, and exactly for a small one."""
-    rows = table.rows_per_board(sample_summary(grid), grid.cushions)
-    return int(rows.sum()) * grid.boards // max(len(rows), 1)
+def _strips_per_task(boards: Boards) -> int:
+    """A strip costs as much as the families that it meets."""
+    boards_per_strip = len(boards) // max(len(boards.strips.n), 1)
+    stretches = min(boards_per_strip, len(boards.laws.cornered))
+    return _STRETCHES_PER_TASK // (stretches + 1)
+
+
+def _tallied(boards: Boards) -> OutColumns:
+    counts = np.empty((len(TALLY), len(boards.strips.n)), np.int64)
+    tally_strips(boards.strips, boards.laws, counts)
+    return counts
+
+
+def _exact_sums(counts: OutColumns) -> list[int]:
+    """One strip's shots fit in an int64, but many strips' may not."""
+    bound = int(counts[TALLY.shots].max()) * counts.shape[1]
+    sums: list[int] = counts.sum(axis=1, dtype=_holding(bound)).tolist()
+    return sums
+
+
+def _holding(largest: int) -> type:
+    return np.int64 if largest <= INT64_MAX else object

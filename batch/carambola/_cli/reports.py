@@ -54,14 +54,15 @@ def sweep(
     """
     if not (output or dry_run):
         raise InputError("name the report's folder with -o DIR")
-    from carambola._report import advice, size
+    from carambola._report import advice
     from carambola._report.cluster import dask_executor
+    from carambola._report.dry_run import dry_run as foretold
     from carambola._report.manifest import Parameters
 
     names = tables.lower().replace(",", " ").split()
     parameters = Parameters.from_arguments(max_size, n, m, cushions, names)
     if dry_run or not output:
-        print(size.dry_run(parameters, output, workers))
+        print(foretold(parameters, output, workers))
         return
     started = time.perf_counter()
     try:

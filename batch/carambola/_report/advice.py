@@ -4,13 +4,12 @@ import json
 from contextlib import suppress
 
 from carambola._base.errors import InputError, ReportError
-from carambola._base.memory import available_memory
 from carambola._boards.tables import TABLES
 from carambola._report.folder import local_folder
 from carambola._report.manifest import Parameters, read_manifest
 
-_MOST_BYTES_TO_SUGGEST = 2 * 10**9
-_BYTES_A_VALUE = 4 * 8  # pandas peaks at about four copies while it reads a folder.
+_MOST_VALUES_TO_SUGGEST = 5 * 10**7
+"""pandas needs about 1.6 GB to read so many."""
 
 
 def how_to_go_on(path: str, parameters: Parameters, overwrite: bool) -> str:
@@ -24,14 +23,13 @@ def how_to_go_on(path: str, parameters: Parameters, overwrite: bool) -> str:
 
 
 def how_to_open(path: str) -> str:
-    """A line of Python that reads a table that fits in memory with ease, or else one batch."""
+    """A line of Python that reads a small table, or else one batch."""
     folder = local_folder(path)
     parts = read_manifest(folder).parts
-    room = min(available_memory() // 2, _MOST_BYTES_TO_SUGGEST)
     tables = sorted(parts, key=lambda name: name != "carambolas")
     for name in tables:
         values = sum(part.rows for part in parts[name]) * len(TABLES[name].columns)
-        if values * _BYTES_A_VALUE <= room:
+        if values <= _MOST_VALUES_TO_SUGGEST:
             table = folder / name
             # Arrow would take a relative path with a colon for a URI.
             literal = _literal(table.absolute() if ":" in str(table) else table)

@@ -8,22 +8,32 @@ import msgspec
 from rich.filesize import decimal
 
 from carambola._base.text import aligned, plural
-from carambola._report.manifest import Entry, Manifest
+from carambola._report.manifest import Manifest
 from carambola_kernels.constants import OUTCOMES
 
 
-def _finished_bytes(folder: Path, entry: Entry) -> int | None:
-    """The size of a part that is there, and no other size than it should be."""
-    with suppress(FileNotFoundError, NotADirectoryError):
-        size = (folder / entry.name).stat().st_size
-        if entry.part.bytes in (None, size):
-            return size
-    return None
+def finished_sizes(folder: Path, manifest: Manifest) -> dict[str, int]:
+    """By name, the size of each part that is there, and no other size than it should be."""
+    present = listed_files(folder, manifest)
+    sizes = {}
+    for entry in manifest.entries():
+        with suppress(FileNotFoundError):
+            size = (folder / entry.name).stat().st_size if entry.name in present else None
+            if size is not None and entry.part.bytes in (None, size):
+                sizes[entry.name] = size
+    return sizes
+
+
+def listed_files(folder: Path, manifest: Manifest) -> set[str]:
+    """NFS remembers a name that was looked up and found absent, so list the folders instead."""
+    tables = manifest.parts
+    return {f"{table}/{path.name}" for table in tables for path in (folder / table).glob("*")}
 
 
 def gap(folder: Path, manifest: Manifest) -> str | None:
     """Why the report is incomplete, if it is."""
-    absent = [entry.name for entry in manifest.entries() if _finished_bytes(folder, entry) is None]
+    finished = finished_sizes(folder, manifest)
+    absent = [entry.name for entry in manifest.entries() if entry.name not in finished]
     if absent:
         others = f" and {len(absent) - 1:,} more are" if len(absent) > 1 else " is"
         return f"{absent[0]}{others} missing or cut short"
@@ -33,14 +43,15 @@ def gap(folder: Path, manifest: Manifest) -> str | None:
 def facts(folder: Path, manifest: Manifest) -> dict[str, Any]:
     counts = ("rows", "parts", "finished_rows", "finished_parts", "bytes")
     tables = {table: dict.fromkeys(counts, 0) for table in manifest.parts}
+    finished = finished_sizes(folder, manifest)
     for entry in manifest.entries():
         table = tables[entry.table.name]
         table["rows"] += entry.part.rows
         table["parts"] += 1
-        if (size := _finished_bytes(folder, entry)) is not None:
+        if entry.name in finished:
             table["finished_rows"] += entry.part.rows
             table["finished_parts"] += 1
-            table["bytes"] += size
+            table["bytes"] += finished[entry.name]
     whole = all(table["finished_parts"] == table["parts"] for table in tables.values())
     return {
         "path": str(folder),

@@ -18,7 +18,7 @@ import msgspec
 from carambola._base.atomic import published
 from carambola._base.errors import InputError, ReportError
 from carambola._base.rules import chosen
-from carambola._boards.grid import Grid, Sides, format_sides
+from carambola._boards.grid import EvenSides, Grid, format_sides
 from carambola._boards.part import Part
 from carambola._boards.tables import TABLES, TOTALS, TableSpec
 from carambola._report.folder import FORMAT, MANIFEST, was_report
@@ -47,7 +47,7 @@ class Parameters(msgspec.Struct):
 
     @classmethod
     def from_arguments(
-        cls, max_size: int | None, n: Sides, m: Sides, cushions: int, tables: Iterable[str]
+        cls, max_size: int | None, n: EvenSides, m: EvenSides, cushions: int, tables: Iterable[str]
     ) -> "Parameters":
         wanted = chosen("tables", tables, list(TABLES))
         grid = Grid.from_arguments(max_size, n, m, cushions)
@@ -183,9 +183,18 @@ def current_manifest(folder: Path, parameters: Parameters) -> Manifest:
     try:
         manifest = _cached(folder, (folder / MANIFEST).read_bytes())
     except FileNotFoundError:
-        raise ReportError(f"{folder} was moved or removed after it was opened") from None
+        raise ReportError(f"{folder} was replaced, moved or removed after it was opened") from None
     if manifest.parameters != parameters:
-        raise ReportError(
-            f"{folder} was replaced by another sweep after it was opened; open it again"
-        )
+        raise _replaced(folder)
     return manifest
+
+
+def refuse_if_replaced(folder: Path, before: Manifest) -> None:
+    """Even a sweep with the same parameters takes the parts away for a while."""
+    now = current_manifest(folder, before.parameters)
+    if now.created != before.created or (before.complete and not now.complete):
+        raise _replaced(folder)
+
+
+def _replaced(folder: Path) -> ReportError:
+    return ReportError(f"{folder} was replaced by another sweep after it was opened; open it again")

@@ -31,12 +31,12 @@ def writer_options(grid: Grid, table: TableSpec) -> dict[str, Any]:
         "use_dictionary": ["outcome"],
         "column_encoding": dict.fromkeys(table.deltas(grid), "DELTA_BINARY_PACKED"),
         "compression": "zstd",
-        "compression_level": -5,
+        "compression_level": table.zstd_level,
         "data_page_version": "2.0",
         "max_rows_per_page": GROUP_ROWS,
         "write_batch_size": GROUP_ROWS,
         "data_page_size": 32 * GROUP_ROWS,
-        "write_statistics": list(table.statistics),
+        "write_statistics": True,  # Dask's filters lose the rows of a column that has none.
         "write_page_checksum": True,
     }
 
@@ -49,9 +49,15 @@ def encode(
     with pq.ParquetWriter(sink, table.schema, **writer_options(grid, table)) as writer:
         for group in groups:
             writer.write_batch(group)
-            spans.append([[group["n"][row].as_py(), group["m"][row].as_py()] for row in (0, -1)])
+            spans.append(span_of(group))
         text = json.dumps(spans, separators=(",", ":")).encode()
         writer.add_key_value_metadata({_SPANS: text, _SPANS_CRC: str(zlib.crc32(text))})
+
+
+def span_of(rows: pa.RecordBatch | pa.Table) -> tuple[Board, Board]:
+    """The first and last board."""
+    n, m = rows["n"], rows["m"]
+    return (n[0].as_py(), m[0].as_py()), (n[-1].as_py(), m[-1].as_py())
 
 
 def size_and_digest(path: Path) -> tuple[int, str]:
@@ -77,13 +83,23 @@ def opened(path: Path, table: TableSpec, part: Part) -> Iterator[pq.ParquetFile]
                 raise DamageError("it has the wrong columns")
             yield file
     except (OSError, ValueError, MemoryError, pa.ArrowException) as error:
-        machines = isinstance(error, MemoryError) or getattr(error, "errno", None)
-        # Arrow words a lack of memory or threads in many ways, so the digest has the last word.
-        if size_and_digest(path)[1] != part.sha256 and (part.sha256 or not machines):
-            raise DamageError(f"it cannot be read: {str(error).strip()}") from None
-        if machines:
-            raise
-        raise OSError(f"{path} is sound, but this machine failed to read it: {error}") from None
+        raise _explained(error, path, part) from None
+
+
+def _explained(error: Exception, path: Path, part: Part) -> Exception:
+    """Blame a failed read on the part or on the machine."""
+    try:
+        _, digest = size_and_digest(path)
+    except FileNotFoundError:
+        return DamageError("it is missing")
+    system_error = isinstance(error, MemoryError) or bool(getattr(error, "errno", None))
+    # Arrow words a lack of memory or threads in many ways, so a digest has the last word.
+    damaged = digest != part.sha256 if part.sha256 else not system_error
+    if damaged:
+        return DamageError(f"it cannot be read: {str(error).strip()}")
+    if system_error:
+        return error
+    return OSError(f"{path} is sound, but this machine failed to read it: {error}")
 
 
 def written_by_us(path: Path) -> bool:

@@ -6,22 +6,24 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pandas as pd
 
 from carambola._base.errors import InputError, ReportError
+from carambola._base.frames import Tabular
 from carambola._base.rules import SHOT_COLUMNS, chosen
 from carambola._base.threads import worker_count
-from carambola._boards import reds
-from carambola._boards.grid import Grid, Sides
+from carambola._boards.choosing import Sides, checked_red, chosen_from, holding
+from carambola._boards.grid import Grid
 from carambola._boards.tables import TABLES
 from carambola._report import describe
 from carambola._report.folder import local_folder
-from carambola._report.manifest import Manifest, current_manifest, read_manifest
+from carambola._report.manifest import Manifest, Parameters, current_manifest, read_manifest
 from carambola._report.selection import Selection
 from carambola._report.verify import Verified, verify
 from carambola.judge import Cell
 
-Columns = Iterable[str] | None
+ColumnNames = Iterable[str] | None
 
 
 def open_report(path: str | os.PathLike[str], *, partial: bool = False) -> "Report":
@@ -77,6 +79,8 @@ class Report:
     ...
     """
 
+    __module__ = "carambola"  # Pickles then outlive a move of this file.
+
     def __init__(self, folder: Path, manifest: Manifest, partial: bool) -> None:
         self.path = folder.absolute()
         self._name = str(folder)
@@ -87,15 +91,24 @@ class Report:
     def _manifest(self) -> Manifest:
         return current_manifest(self.path, self._parameters)
 
-    def boards(self, *, n: Sides = None, m: Sides = None, columns: Columns = None) -> pd.DataFrame:
+    def boards(
+        self,
+        *,
+        n: Sides = None,
+        m: Sides = None,
+        columns: ColumnNames = None,
+        boards: "Tabular | None" = None,
+    ) -> pd.DataFrame:
         """Read one row per board, with its count of each outcome.
 
         Parameters
         ----------
-        n, m : int or range, optional
-            Only the boards with these sides.
+        n, m : int, range or list, optional
+            Only the boards with these sides. Every `n` goes with every `m`.
         columns : names, optional
             Only these columns.
+        boards : DataFrame or mapping of arrays, optional
+            Only these boards, as columns `n` and `m`, in place of the sides.
 
         Returns
         -------
@@ -108,21 +121,29 @@ class Report:
            shots  carambola
         0    160         16
         """
-        return self._select("boards", n, m, columns).frame()
+        return self._select("boards", n, m, boards, columns).frame()
 
     def carambolas(
-        self, *, n: Sides = None, m: Sides = None, columns: Columns = None, red: Cell | None = None
+        self,
+        *,
+        n: Sides = None,
+        m: Sides = None,
+        columns: ColumnNames = None,
+        red: Cell | None = None,
+        boards: "Tabular | None" = None,
     ) -> pd.DataFrame:
         """Read one row per scoring shot, or expand them from the stored runs.
 
         Parameters
         ----------
-        n, m : int or range, optional
-            Only the boards with these sides.
+        n, m : int, range or list, optional
+            Only the boards with these sides. Every `n` goes with every `m`.
         columns : names, optional
             Only these columns.
         red : (int, int), optional
             Only the shots with this red, `(x, y)`. A board too small for it adds nothing.
+        boards : DataFrame or mapping of arrays, optional
+            Only these boards, as columns `n` and `m`, in place of the sides.
 
         Returns
         -------
@@ -135,17 +156,26 @@ class Report:
            n   m  white_x  white_y  red_x  red_y  steps
         0  7  10        0        0      4      2     16
         """
-        return self._select("carambolas", n, m, columns, red).frame()
+        return self._select("carambolas", n, m, boards, columns, red).frame()
 
-    def runs(self, *, n: Sides = None, m: Sides = None, columns: Columns = None) -> pd.DataFrame:
+    def runs(
+        self,
+        *,
+        n: Sides = None,
+        m: Sides = None,
+        columns: ColumnNames = None,
+        boards: "Tabular | None" = None,
+    ) -> pd.DataFrame:
         """Read one row per run of scoring reds, if the sweep asked for this table.
 
         Parameters
         ----------
-        n, m : int or range, optional
-            Only the boards with these sides.
+        n, m : int, range or list, optional
+            Only the boards with these sides. Every `n` goes with every `m`.
         columns : names, optional
             Only these columns.
+        boards : DataFrame or mapping of arrays, optional
+            Only these boards, as columns `n` and `m`, in place of the sides.
 
         Returns
         -------
@@ -157,17 +187,26 @@ class Report:
         >>> carambola.sweep("runs-20", 20, tables=["runs"]).runs(n=7, m=10).length.tolist()
         [2, 2]
         """
-        return self._select("runs", n, m, columns).frame()
+        return self._select("runs", n, m, boards, columns).frame()
 
-    def shots(self, *, n: Sides = None, m: Sides = None, columns: Columns = None) -> pd.DataFrame:
+    def shots(
+        self,
+        *,
+        n: Sides = None,
+        m: Sides = None,
+        columns: ColumnNames = None,
+        boards: "Tabular | None" = None,
+    ) -> pd.DataFrame:
         """Read one row per shot, scoring or not, if the sweep asked for this table.
 
         Parameters
         ----------
-        n, m : int or range, optional
-            Only the boards with these sides.
+        n, m : int, range or list, optional
+            Only the boards with these sides. Every `n` goes with every `m`.
         columns : names, optional
             Only these columns.
+        boards : DataFrame or mapping of arrays, optional
+            Only these boards, as columns `n` and `m`, in place of the sides.
 
         Returns
         -------
@@ -180,7 +219,7 @@ class Report:
         >>> shots.outcome.value_counts(sort=False).to_dict()
         {'carambola': 16, 'early_hit': 36, 'corner': 108, 'cushion_limit': 0}
         """
-        return self._select("shots", n, m, columns).frame()
+        return self._select("shots", n, m, boards, columns).frame()
 
     def batches(
         self,
@@ -188,8 +227,9 @@ class Report:
         *,
         n: Sides = None,
         m: Sides = None,
-        columns: Columns = None,
+        columns: ColumnNames = None,
         red: Cell | None = None,
+        boards: "Tabular | None" = None,
     ) -> Iterator[pd.DataFrame]:
         """Read a table of any size in order, about two million rows at a time.
 
@@ -197,12 +237,14 @@ class Report:
         ----------
         table : str
             `boards`, `carambolas`, `runs` or `shots`.
-        n, m : int or range, optional
-            Only the boards with these sides.
+        n, m : int, range or list, optional
+            Only the boards with these sides. Every `n` goes with every `m`.
         columns : names, optional
             Only these columns.
         red : (int, int), optional
             Only the shots with this red, `(x, y)`. A board too small for it adds nothing.
+        boards : DataFrame or mapping of arrays, optional
+            Only these boards, as columns `n` and `m`, in place of the sides.
 
         Returns
         -------
@@ -214,7 +256,7 @@ class Report:
         >>> sum(map(len, carambola.sweep("size-20", 20).batches("carambolas")))
         3472
         """
-        return self._select(table, n, m, columns, red).batches()
+        return self._select(table, n, m, boards, columns, red).batches()
 
     def info(self) -> dict[str, Any]:
         """Describe the report, without reading its rows.
@@ -262,6 +304,12 @@ class Report:
         """
         return verify(self.path, self._manifest, exhaustive, worker_count(workers), progress)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_parameters": msgspec.to_builtins(self._parameters)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _parameters=msgspec.convert(state["_parameters"], Parameters))
+
     def __repr__(self) -> str:
         try:
             return describe.text(self._name, self.info())
@@ -272,27 +320,28 @@ class Report:
         return f"<pre>{html.escape(repr(self))}</pre>"
 
     def _select(
-        self, name: str, n: Sides, m: Sides, columns: Columns, red: Cell | None = None
+        self,
+        name: str,
+        n: Sides,
+        m: Sides,
+        boards: "Tabular | None",
+        columns: ColumnNames,
+        red: Cell | None = None,
     ) -> Selection:
         parameters, table = self._parameters, TABLES.get(name)
-        sources = [each for each in parameters.specs if table and each in (table, table.packed_as)]
-        if table is None or not sources:
+        if table is None or {table, table.packed_as}.isdisjoint(parameters.specs):
             raise InputError(
                 f"{self._name} has no {name!r} table, only {' and '.join(parameters.tables)}; "
                 "a sweep chooses them with `tables`"
             )
         names = chosen("columns", table.columns if columns is None else columns, table.columns)
-        boards, source = parameters.grid.narrowed(n, m), table if table in sources else sources[0]
+        wanted = chosen_from(parameters.grid, n, m, boards)
         if red is not None:
             if not set(SHOT_COLUMNS) <= set(table.columns):
                 raise InputError(f"`red` chooses among shots, and a row of {name!r} is not a shot")
-            red = reds.checked_red(red)
-            boards = reds.holding(boards, red)
-            if table.packed_as in sources and self._manifest.complete:
-                source = table.packed_as  # There are far fewer runs to look through.
-        return Selection(
-            self.path, self._manifest, self._partial, table, source, boards, names, red
-        )
+            red = checked_red(red)
+            wanted = holding(wanted, red)
+        return Selection(self.path, self._manifest, self._partial, table, wanted, names, red)
 
 
 def grid_of(report: Report) -> Grid:

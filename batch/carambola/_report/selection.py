@@ -1,9 +1,8 @@
 """Read just the rows and columns asked for."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,19 +11,24 @@ import pyarrow as pa
 
 from carambola._base.errors import ReportError
 from carambola._base.memory import available_memory, require_memory
-from carambola._boards import reds
+from carambola._base.threads import worker_count
+from carambola._boards import one_red
+from carambola._boards.boards import Boards, board_keys
 from carambola._boards.expand import expanded, whole_boards
-from carambola._boards.grid import Grid
-from carambola._boards.listing import empty_columns
-from carambola._boards.plan import estimate_rows
-from carambola._boards.tables import TableSpec
-from carambola._report.manifest import Entry, Manifest, current_manifest
-from carambola._report.part_file import GROUP_ROWS, DamageError, group_spans, opened, read_groups
+from carambola._boards.grid import Board
+from carambola._boards.pieces import Piece, assembled, from_arrow
+from carambola._boards.plan import count_rows, require_room
+from carambola._boards.tables import CARAMBOLAS, TableSpec
+from carambola._report.describe import finished_sizes
+from carambola._report.manifest import Entry, Manifest, current_manifest, refuse_if_replaced
+from carambola._report.part_file import DamageError, group_spans, opened, read_groups
 from carambola.judge import Cell
-from carambola_kernels.arrays import Columns
-from carambola_kernels.constants import OUTCOMES
 
+_BATCH_ROWS = 2**21
 _GROUPS_PER_BATCH = 16
+_GROUPS_PER_READ = 2
+_HEADROOM = 1.2
+"""A read takes the memory of its result, and a little for the row groups on their way there."""
 
 
 @dataclass(frozen=True)
@@ -33,96 +37,118 @@ class Selection:
     manifest: Manifest
     partial: bool
     table: TableSpec
-    source: TableSpec
-    """The stored table that answers: `table` itself, or the runs that it is packed as."""
-    boards: Grid
+    boards: Boards
     columns: list[str]
     red: Cell | None
 
     def frame(self) -> pd.DataFrame:
-        self._require_room()
-        empty = self.table.schema.empty_table().select(self.columns)
-        if self.source is self.table or self.red:
-            return _to_frame(pa.concat_tables([empty, *self._pieces()]))
-        runs = np.hstack([empty_columns(self.source, 0), *self._runs()])
-        return next(expanded(runs, self.columns, sys.maxsize), _to_frame(empty))
+        return assembled(self._pieces(_GROUPS_PER_READ), self.columns, self._room())
 
     def batches(self) -> Iterator[pd.DataFrame]:
-        if self.source is self.table or self.red:
-            return map(_to_frame, self._pieces())
-        most = _GROUPS_PER_BATCH * GROUP_ROWS
-        return (frame for runs in self._runs() for frame in expanded(runs, self.columns, most))
+        for piece in self._pieces(_GROUPS_PER_BATCH):
+            for batch in piece.split(_BATCH_ROWS):
+                yield assembled([batch], self.columns, len(batch.rows))
 
-    def _pieces(self) -> Iterator[pa.Table]:
-        if self.red is None:
-            return self._stored(self.columns)
-        if self.source is self.table:
-            red_x, red_y = (range(coordinate, coordinate + 1) for coordinate in self.red)
-            return self._stored(self.columns, red_x=red_x, red_y=red_y)
-        found = (reds.carambolas_with(self.red, runs) for runs in self._runs())
-        pieces = (pa.table(list(rows), schema=self.table.schema) for rows in found if rows.size)
-        return (piece.select(self.columns) for piece in pieces)
+    @cached_property
+    def _source(self) -> TableSpec:
+        """The stored table that answers: `table` itself, or the runs that it is packed as."""
+        stored = self.manifest.parameters.specs
+        sources = [each for each in (self.table, self.table.packed_as) if each and each in stored]
+        if len(sources) == 1:
+            return sources[0]
+        finished = finished_sizes(self.folder, self.manifest)
+        # For a red there are far fewer runs to look through, but no row may be lost to speed.
+        for source in reversed(sources) if self.red else sources:
+            if all(entry.name in finished for entry in self._entries_of(source)):
+                return source
+        return self.table
 
-    def _runs(self) -> Iterator[Columns]:
-        return whole_boards(self._stored(self.source.columns))
+    def _entries_of(self, table: TableSpec) -> list[Entry]:
+        entries = (entry for entry in self.manifest.entries() if entry.table is table)
+        return [
+            entry for entry in entries if self.boards.between(entry.part.first, entry.part.last)
+        ]
 
     @cached_property
     def _entries(self) -> list[Entry]:
-        return [
-            entry
-            for entry in self.manifest.entries()
-            if entry.table is self.source and self.boards.meets(entry.part.first, entry.part.last)
-            if not self.partial or (self.folder / entry.name).exists()
-        ]
+        entries = self._entries_of(self._source)
+        if self.partial:
+            return [entry for entry in entries if (self.folder / entry.name).exists()]
+        return entries
 
-    def _require_room(self) -> None:
-        most = sum(entry.part.rows for entry in self._entries)
-        if self.source is not self.table:
+    def _room(self) -> int:
+        """The most rows that there can be. If they cannot fit in memory, they are refused."""
+        row_bytes = round(_HEADROOM * 8 * len(self.columns))
+        advice = f"narrow it with n=, m= or columns=, or iterate over batches({self.table.name!r})"
+        workers = worker_count(None)
+        if self._source is self.table:
+            most = sum(entry.part.rows for entry in self._entries)
+        else:
             most = self.manifest.totals["carambola"]
-        bytes_per_row = 2 * 8 * len(self.columns)  # For a moment, both Arrow and pandas hold them.
-        if most * bytes_per_row > available_memory():  # An estimate loads Numba.
-            advice = (
-                f"narrow it with n=, m= or columns=, or iterate over batches({self.table.name!r})"
-            )
-            if self.red:
-                rows = reds.estimate_with(self.red, self.boards)
-            else:
-                rows = estimate_rows(self.boards, self.table)
-            require_memory(min(most, rows), bytes_per_row, advice)
+        if most * row_bytes <= available_memory():  # Counting would load Numba.
+            return most
 
-    def _stored(self, names: Sequence[str], **filters: range) -> Iterator[pa.Table]:
-        parameters, wanted = self.manifest.parameters, self.boards
-        axes = {"n": (wanted.n, parameters.grid.n), "m": (wanted.m, parameters.grid.m)}
-        filters |= {axis: sides for axis, (sides, stored) in axes.items() if sides != stored}
-        needed = list(dict.fromkeys([*names, *filters]))
+        if self.red is None and not self.partial:
+            check = partial(require_room, self.table, row_bytes, advice)
+            return count_rows(self.boards, workers, check=check).rows(self.table)
+        if self.red is None:
+            rows = count_rows(self.boards, workers).rows(self.table)
+        elif self.table is CARAMBOLAS:
+            rows = sum(one_red.counted(self.boards, self.red, workers))
+        else:
+            rows = 4 * len(self.boards)
+        require_memory(min(most, rows), row_bytes, advice)
+        return min(most, rows)
+
+    def _pieces(self, groups: int) -> Iterator[Piece]:
+        red = self.red
+        if self._source is not self.table:
+            runs = whole_boards(self._stored(self._source.columns, groups))
+            if red is None:
+                return map(expanded, runs)
+            found = (list(one_red.among_runs(some, red)) for some in runs)
+            return (from_arrow(pa.table(rows, schema=self.table.schema)) for rows in found)
+        if red is None:
+            return map(from_arrow, self._stored(self.columns, groups))
+        reads = self._stored([*self.columns, "red_x", "red_y"], groups)
+        return (from_arrow(_with_red(rows, red)) for rows in reads)
+
+    def _stored(self, names: Sequence[str], groups: int) -> Iterator[pa.Table]:
+        """These columns of the chosen boards' rows, from so many row groups at a time."""
+        parameters = self.manifest.parameters
+        every_board = len(self.boards) == parameters.grid.boards
+        needed = list(dict.fromkeys(names if every_board else [*names, "n", "m"]))
         for entry in self._entries:
             try:
                 with opened(self.folder / entry.name, entry.table, entry.part) as file:
                     # A sweep writes its manifest first, so a part of its own cannot pass for ours.
                     current_manifest(self.folder, parameters)
-                    groups = [i for i, span in enumerate(group_spans(file)) if wanted.meets(*span)]
-                    for start in range(0, len(groups), _GROUPS_PER_BATCH):
-                        rows = read_groups(file, groups[start:][:_GROUPS_PER_BATCH], needed)
-                        if rows := _filtered(rows, filters):
-                            yield rows.select(names)
+                    spans = group_spans(file)
+                    wanted = [i for i, span in enumerate(spans) if self.boards.between(*span)]
+                    for start in range(0, len(wanted), groups):
+                        numbers = wanted[start : start + groups]
+                        rows = read_groups(file, numbers, needed)
+                        if not every_board:
+                            rows = self._chosen(rows, [spans[i] for i in numbers])
+                        if rows:
+                            yield rows
             except DamageError as damage:
-                current_manifest(self.folder, parameters)
+                refuse_if_replaced(self.folder, self.manifest)
                 raise ReportError(
                     f"{self.folder / entry.name} is damaged: {damage}. "
                     f"To mend it, run: {parameters.command(self.folder)}"
                 ) from None
 
+    def _chosen(self, rows: pa.Table, spans: list[tuple[Board, Board]]) -> pa.Table:
+        """The rows are in order, so each chosen board's are found by search."""
+        (first, _), (_, last) = spans[0], spans[-1]
+        wanted = board_keys(*self.boards.sides(self.boards.between(first, last)))
+        keys = board_keys(rows["n"].to_numpy(), rows["m"].to_numpy())
+        edges = keys.searchsorted(np.column_stack([wanted, wanted + 1]).ravel())
+        # From one edge to the next, rows are left out and kept in turn.
+        lengths = np.diff(edges, prepend=0, append=len(keys))
+        return rows.filter(np.repeat(np.arange(len(lengths)) % 2 == 1, lengths))
 
-def _filtered(rows: pa.Table, filters: dict[str, range]) -> pa.Table:
-    for axis, sides in filters.items():
-        values = rows[axis].to_numpy()
-        within = (values >= sides.start) & (values < sides.stop)
-        rows = rows.filter(within & ((values - sides.start) % sides.step == 0))
-    return rows
 
-
-def _to_frame(rows: pa.Table) -> pd.DataFrame:
-    frame: pd.DataFrame = rows.to_pandas()
-    if "outcome" in frame:  # An empty table has no dictionary to take the categories from.
-        frame["outcome"] = frame["outcome"].cat.set_categories(pd.Index(OUTCOMES))
-    return frame
+def _with_red(rows: pa.Table, red: Cell) -> pa.Table:
+    return rows.filter((rows["red_x"].to_numpy() == red[0]) & (rows["red_y"].to_numpy() == red[1]))

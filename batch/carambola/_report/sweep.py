@@ -19,12 +19,15 @@ from carambola._base.threads import (
     threaded_map,
     worker_count,
 )
-from carambola._boards.grid import Sides
-from carambola._boards.plan import make_plan
-from carambola._boards.tables import TableSpec
+from carambola._boards.boards import boards_of
+from carambola._boards.grid import EvenSides
+from carambola._boards.plan import Tally, count_rows
+from carambola._boards.tables import TOTALS, TableSpec
 from carambola._report import size
 from carambola._report.cluster import Cluster
+from carambola._report.describe import listed_files
 from carambola._report.folder import (
+    MANIFEST,
     has_contents,
     local_folder,
     remove_parts,
@@ -41,8 +44,8 @@ from carambola._report.manifest import (
     refuse_later_format,
     write_manifest,
 )
-from carambola._report.reader import Report, open_report
-from carambola._report.worker import Run, check_worker, confirm_part, write_part
+from carambola._report.reader import Report
+from carambola._report.worker import Orders, check_worker, confirm_part, write_part
 
 _CHECKPOINT_SECONDS = 5
 _ROWS_WORTH_A_HINT = 10**10
@@ -52,8 +55,8 @@ def sweep(
     path: str | os.PathLike[str],
     max_size: int | None = None,
     *,
-    n: Sides = None,
-    m: Sides = None,
+    n: EvenSides = None,
+    m: EvenSides = None,
     cushions: int = 3,
     tables: Iterable[str] = DEFAULT_TABLES,
     workers: int | None = None,
@@ -110,26 +113,36 @@ def sweep(
     require_ours(folder)
 
     with announcing_compiles(progress):
-        if not folder.exists() or not any(folder.iterdir()):  # A refusal leaves nothing behind.
-            size.require_disk(folder, parameters.grid, size.estimated_rows(parameters))
+        is_new = not folder.exists() or not any(folder.iterdir())
+        # A new report is planned before its folder is made, so a refusal leaves nothing behind.
+        planned = _planned(folder, parameters, threads, progress) if is_new else None
         with sole_writer(folder) as staging:
-            run = Run(carambola.__version__, staging.absolute(), parameters.grid)
+            orders = Orders(carambola.__version__, staging.absolute(), parameters.grid)
             if cluster:
-                list(cluster.map(check_worker, [run]))
+                list(cluster.map(check_worker, [orders]))
 
             if has_contents(folder) and not overwrite:
                 manifest = _same_sweep(folder, parameters)
-                missing = _missing_parts(run, manifest, threads, progress)
+                missing = _missing_parts(orders, manifest, threads, progress)
             else:
-                manifest = _start_afresh(folder, parameters, threads, progress)
+                refuse_later_format(folder)  # We do not know which files are its own.
+                manifest = planned or _planned(folder, parameters, threads, progress)
+                (folder / MANIFEST).unlink(missing_ok=True)  # First, so that readers see why.
+                remove_parts(folder)
                 missing = list(manifest.entries())
 
             if missing or not manifest.complete:
                 spread = cluster.map if cluster else partial(threaded_map, workers=threads)
-                _finish(manifest, missing, run, spread(partial(write_part, run), missing), progress)
+                _finish(
+                    manifest,
+                    missing,
+                    orders,
+                    spread(partial(write_part, orders), missing),
+                    progress,
+                )
             else:
                 notice(progress, f"{folder} is already complete; nothing to do.")
-            return open_report(folder)
+            return Report(folder, manifest, partial=False)
 
 
 def _same_sweep(folder: Path, parameters: Parameters) -> Manifest:
@@ -151,42 +164,44 @@ def _same_sweep(folder: Path, parameters: Parameters) -> Manifest:
     return manifest
 
 
-def _missing_parts(run: Run, manifest: Manifest, threads: int, progress: bool) -> list[Entry]:
+def _missing_parts(orders: Orders, manifest: Manifest, threads: int, progress: bool) -> list[Entry]:
     """The parts that are absent or damaged. The others have their digests recorded."""
-    folder, entries = run.staging.parent, list(manifest.entries())
+    folder, entries = orders.staging.parent, list(manifest.entries())
     missing: list[Entry] = []
     rows: Counter[TableSpec] = Counter()
-    confirmations = threaded_map(partial(confirm_part, run), entries, threads)
+    present = listed_files(folder, manifest)
+
+    def confirm(entry: Entry) -> tuple[int, str] | None:
+        return confirm_part(orders, entry) if entry.name in present else None
+
     with progress_bar(progress, "Checking", len(entries), "parts") as advance:
-        for entry, file in zip(entries, confirmations, strict=True):
+        for entry, file in zip(entries, threaded_map(confirm, entries, threads), strict=True):
             entry.part.bytes, entry.part.sha256 = file or (None, None)
             if file is None:
                 missing.append(entry)
                 rows[entry.table] += entry.part.rows
             advance(1)
     if missing:
-        size.require_disk(folder, run.grid, rows)
+        tally = count_rows(boards_of(orders.grid), threads, progress)
+        size.require_disk(folder, orders.grid, tally, rows)
         notice(progress, f"Resuming: {len(missing):,} of {plural(len(entries), 'part')} to write.")
-    for entry in missing:
-        (folder / entry.name).unlink(missing_ok=True)
+    for damaged in present.intersection(entry.name for entry in missing):
+        (folder / damaged).unlink()
     return missing
 
 
-def _start_afresh(folder: Path, parameters: Parameters, threads: int, progress: bool) -> Manifest:
-    """Plan the report, and only then remove the one before it."""
-    refuse_later_format(folder)  # We do not know which files are its own.
+def _planned(folder: Path, parameters: Parameters, threads: int, progress: bool) -> Manifest:
+    """The manifest of a report that is still to be written, if the disk can hold it."""
     grid = parameters.grid
     reclaimed = sum(path.lstat().st_size for path in stored_parts(folder))
-    estimated = size.estimated_rows(parameters)
-    size.require_disk(folder, grid, estimated, reclaimed)
-    if (rows := sum(estimated.values())) > _ROWS_WORTH_A_HINT and (
-        hint := size.compact_hint(grid, estimated)
-    ):
-        notice(True, f"This sweep writes about {rows:,} rows; {hint}.")
-    part_rows = {table: size.part_rows(grid, table) for table in parameters.specs}
-    with progress_bar(progress, "Planning", grid.boards, "boards") as advance:
-        plan = make_plan(grid, part_rows, threads, advance)
-    remove_parts(folder)
+
+    def require_disk(tally: Tally) -> None:
+        size.require_disk(folder, grid, tally, tally.rows_of(parameters.specs), reclaimed)
+
+    tally = count_rows(boards_of(grid), threads, progress, require_disk)
+    rows = tally.rows_of(parameters.specs)
+    if sum(rows.values()) > _ROWS_WORTH_A_HINT and (hint := size.compact_hint(grid, tally, rows)):
+        notice(True, f"This sweep writes {sum(rows.values()):,} rows; {hint}.")
     libraries = {name: version(name) for name in ("numba", "numpy", "pyarrow")}
     return Manifest(
         format_version=parameters.format_version,
@@ -194,22 +209,25 @@ def _start_afresh(folder: Path, parameters: Parameters, threads: int, progress: 
         package_version=carambola.__version__,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         libraries={"python": platform.python_version(), **libraries},
-        totals=plan.totals,
-        parts={table.name: parts for table, parts in plan.parts.items()},
+        totals={name: tally.totals[name] for name in TOTALS},
+        parts={
+            table.name: tally.parts(table, size.part_rows(table, count))
+            for table, count in rows.items()
+        },
     )
 
 
 def _finish(
     manifest: Manifest,
     missing: list[Entry],
-    run: Run,
+    orders: Orders,
     written: Iterator[tuple[int, str]],
     progress: bool,
 ) -> None:
     """Keep the manifest in step with `written`, which starts only when it is read."""
-    folder = run.staging.parent
+    folder = orders.staging.parent
     manifest.complete = False
-    write_manifest(manifest, folder, run.staging)
+    write_manifest(manifest, folder, orders.staging)
     for table in manifest.parts:
         (folder / table).mkdir(exist_ok=True)
 
@@ -220,7 +238,7 @@ def _finish(
             entry.part.bytes, entry.part.sha256 = file
             advance(entry.part.rows)
             if time.monotonic() - saved > _CHECKPOINT_SECONDS:
-                write_manifest(manifest, folder, run.staging)
+                write_manifest(manifest, folder, orders.staging)
                 saved = time.monotonic()
     manifest.complete = True
-    write_manifest(manifest, folder, run.staging)
+    write_manifest(manifest, folder, orders.staging)

@@ -11,11 +11,20 @@ import pyarrow as pa
 from carambola._base.errors import ReportError
 from carambola._base.progress import announcing_compiles, progress_bar
 from carambola._base.threads import threaded_map
+from carambola._boards.boards import boards_of
 from carambola._boards.exhaustive import recount
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
+from carambola._report.describe import listed_files
 from carambola._report.manifest import Entry, Manifest
-from carambola._report.part_file import DamageError, opened, read_groups, size_and_digest
+from carambola._report.part_file import (
+    DamageError,
+    group_spans,
+    opened,
+    read_groups,
+    size_and_digest,
+    span_of,
+)
 
 _MOST_FAULTS_SHOWN = 20
 
@@ -42,6 +51,9 @@ class Verified(NamedTuple):
     rows: int
     replayed: int
     reds_tested: int
+
+
+Verified.__module__ = "carambola"  # Pickles then outlive a move of this file.
 
 
 def verify(
@@ -89,10 +101,10 @@ def _examine(folder: Path, grid: Grid, entry: Entry) -> tuple[str | None, int]:
 def _check_rows(folder: Path, grid: Grid, entry: Entry) -> int:
     """Replay stored rows, then list the rows again to show that none is lost or repeated."""
     table, _, part = entry
-    carambolas = 0
+    boards, carambolas, spans = boards_of(grid), 0, []
     with opened(folder / entry.name, table, part) as file:
         group_rows = file.metadata.row_group(0).num_rows if part.rows else 1
-        listed = batches(grid, table, part.position(grid), part.rows, group_rows)
+        listed = batches(boards, table, part.position(boards), part.rows, group_rows)
         for group, expected in enumerate(listed):
             stored = read_groups(file, [group])
             if not table.replays([column.to_numpy() for column in stored.columns], grid.cushions):
@@ -100,16 +112,20 @@ def _check_rows(folder: Path, grid: Grid, entry: Entry) -> int:
             if not stored.equals(pa.table(expected)):
                 raise DamageError("its rows are not the ones that belong there")
             carambolas += table.carambolas(stored)
+            spans.append(span_of(stored))
+        # Readers skip parts and row groups by these, so a wrong one would hide rows.
+        if spans != group_spans(file):
+            raise DamageError("its index of row groups names the wrong boards")
+    if spans and (spans[0][0], spans[-1][1]) != (part.first, part.last):
+        raise DamageError("the manifest names the wrong first or last board; use --overwrite")
     return carambolas
 
 
 def _strays(folder: Path, manifest: Manifest) -> Iterator[str]:
     """Other tools read a table's whole folder, so any extra file changes their answer."""
     names = {entry.name for entry in manifest.entries()}
-    for table in manifest.parts:
-        for path in sorted((folder / table).glob("*")):
-            if (name := f"{table}/{path.name}") not in names:
-                yield f"{name}: it is no part of this report"
+    for name in sorted(listed_files(folder, manifest) - names):
+        yield f"{name}: it is no part of this report"
 
 
 def _describe(faults: list[str], folder: Path, manifest: Manifest) -> str:

@@ -9,13 +9,14 @@ import pyarrow as pa
 import carambola
 from carambola._base.atomic import published
 from carambola._base.errors import ReportError
+from carambola._boards.boards import boards_of
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
 from carambola._report.manifest import Entry
 from carambola._report.part_file import GROUP_ROWS, encode, size_and_digest
 
 
-class Run(NamedTuple):
+class Orders(NamedTuple):
     """What every task of one sweep is told."""
 
     version: str
@@ -23,53 +24,53 @@ class Run(NamedTuple):
     grid: Grid
 
 
-def check_worker(run: Run) -> None:
-    if carambola.__version__ != run.version:
+def check_worker(orders: Orders) -> None:
+    if carambola.__version__ != orders.version:
         raise ReportError(
             f"a worker runs carambola version {carambola.__version__} and this sweep "
-            f"{run.version}; install the same version everywhere"
+            f"{orders.version}; install the same version everywhere"
         )
-    # Only this run has a staging folder of this name, so another disk at the same path fails too.
-    if not run.staging.is_dir():
+    # Only this sweep has a staging folder of this name, so another disk at the same path fails too.
+    if not orders.staging.is_dir():
         raise ReportError(
-            f"a worker cannot see {run.staging.parent}; "
+            f"a worker cannot see {orders.staging.parent}; "
             "the report must be on a shared file system, at the same path for every worker"
         )
 
 
-def write_part(run: Run, entry: Entry) -> tuple[int, str]:
+def write_part(orders: Orders, entry: Entry) -> tuple[int, str]:
     """Publish one part, and return its size and digest. Doing it twice does no harm."""
-    check_worker(run)
-    with published(run.staging.parent / entry.name, run.staging) as draft:
-        return _write(run, entry, draft)
+    check_worker(orders)
+    with published(orders.staging.parent / entry.name, orders.staging) as draft:
+        return _write(orders, entry, draft)
 
 
-def confirm_part(run: Run, entry: Entry) -> tuple[int, str] | None:
+def confirm_part(orders: Orders, entry: Entry) -> tuple[int, str] | None:
     """The size and digest of a part that is there and sound.
 
     One published after the last checkpoint has no digest on record, so it is held to a fresh copy.
     """
-    path = run.staging.parent / entry.name
+    path = orders.staging.parent / entry.name
     if not path.is_file():
         return None
     expected = entry.part.sha256
     if expected is None:
-        copy = run.staging / f"{entry.table.name}-{entry.number}"
-        _, expected = _write(run, entry, copy)
+        copy = orders.staging / f"{entry.table.name}-{entry.number}"
+        _, expected = _write(orders, entry, copy)
         copy.unlink()
     file = size_and_digest(path)
     return file if file[1] == expected else None
 
 
-def _write(run: Run, entry: Entry, path: Path) -> tuple[int, str]:
+def _write(orders: Orders, entry: Entry, path: Path) -> tuple[int, str]:
     with pa.OSFile(str(path), "wb") as sink:
-        encode(sink, run.grid, entry.table, _groups_while_wanted(run, entry))
+        encode(sink, orders.grid, entry.table, _groups_while_wanted(orders, entry))
     return size_and_digest(path)
 
 
-def _groups_while_wanted(run: Run, entry: Entry) -> Iterator[pa.RecordBatch]:
-    part = entry.part
-    for group in batches(run.grid, entry.table, part.position(run.grid), part.rows, GROUP_ROWS):
-        if not run.staging.is_dir():
+def _groups_while_wanted(orders: Orders, entry: Entry) -> Iterator[pa.RecordBatch]:
+    boards, part = boards_of(orders.grid), entry.part
+    for group in batches(boards, entry.table, part.position(boards), part.rows, GROUP_ROWS):
+        if not orders.staging.is_dir():
             raise ReportError("the sweep has stopped")
         yield group

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 from typing import Self
 
 from carambola._base.rules import bounded, check_board, check_text_board, whole_number
 from carambola._base.text import format_points, plural
 from carambola.judge import EMPTY, Cell, Tablero
-from carambola_kernels.unfolding import fold, mirror, run_from, scoring_leg
+from carambola_kernels.legs import scoring_leg
+from carambola_kernels.unfolding import fold, mirror
 
 MAX_DRAWN_CUSHIONS = 200
 _SHARED = "*"
@@ -38,12 +39,8 @@ class Scoring:
     def runs(self) -> Iterator[range]:
         """The steps of each run, which are the same from every corner."""
         a, b = self.n - 1, self.m - 1
-        step, end, _, _ = scoring_leg(a, b, self.cushions)
-        while step < end:
-            run = range(step + 1, step + 1 + run_from(step + 1, end, a, b))
-            step = run.stop
-            if run:
-                yield run
+        sums = (i * a + j * b for i, j in scoring_leg(a, b, self.cushions).sums)
+        return filter(None, (range(before + 1, after) for before, after in pairwise(sums)))
 
     @property
     def per_corner(self) -> int:

@@ -1,0 +1,95 @@
+"""From a caller's ranges, lists and tables to `Boards`."""
+
+from collections.abc import Iterable, Sequence, Set
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from carambola._base.errors import InputError, broken_rule
+from carambola._base.frames import Tabular, as_frame, naming_rows, whole_numbers
+from carambola._base.rules import (
+    check_board,
+    checked_pair,
+    checked_sweep_cushions,
+    in_row,
+    whole_number,
+)
+from carambola._boards.boards import Boards, distinct, range_column
+from carambola._boards.grid import Grid, both_axes, is_listed, limited_range, rising_range
+from carambola.judge import Cell
+from carambola_kernels.arrays import Column
+from carambola_kernels.constants import MAX_SWEEP_SIDE
+
+Sides = int | Iterable[int] | None
+
+
+def chosen_boards(
+    max_size: int | None, n: Sides, m: Sides, boards: "Tabular | None", cushions: int
+) -> Boards:
+    cushions = checked_sweep_cushions(cushions)
+    if boards is not None:
+        listed_n, listed_m = listed_sides(board_table(boards, max_size, n, m))
+        return Boards.listed(listed_n, listed_m, cushions)
+    n, m = both_axes(max_size, n, m)
+    return Boards.every_pair(_axis("n", n), _axis("m", m), cushions)
+
+
+def chosen_from(stored: Grid, n: Sides, m: Sides, boards: "Tabular | None") -> Boards:
+    """Those of a report's boards that were asked for. An axis left out is the report's own."""
+    if boards is None:
+        n, m = _clipped("n", n, stored.n), _clipped("m", m, stored.m)
+    return chosen_boards(None, n, m, boards, stored.cushions).within(stored.n, stored.m)
+
+
+def _clipped(name: str, sides: Sides, stored: range) -> Sides:
+    """A range may reach past a report, and past every limit."""
+    if sides is None:
+        return stored
+    if is_listed(sides):
+        return sides
+    rising = rising_range(name, sides)
+    return range(rising.start, min(rising.stop, stored.stop), rising.step)
+
+
+def board_table(boards: Tabular, *sizes: object) -> pd.DataFrame:
+    if any(size is not None for size in sizes):
+        raise InputError("give either `boards` or the sizes max_size, n and m, not both")
+    return as_frame(boards, ("n", "m"))
+
+
+def _axis(name: str, sides: Any) -> Column:
+    if not is_listed(sides):
+        return range_column(limited_range(name, sides))
+    column = list(sides) if isinstance(sides, Set) else sides
+    [listed] = listed_sides(as_frame({name: column}, [name]), [name])
+    return distinct(listed)
+
+
+def listed_sides(frame: pd.DataFrame, names: Sequence[str] = ("n", "m")) -> list[Column]:
+    """These columns of sides. An illegal one is refused with its row."""
+    columns = []
+    with naming_rows(frame):
+        for name in names:
+            sides = whole_numbers(name, frame[name]).astype(np.int64, copy=False)
+            illegal = (sides < 3) | (sides > MAX_SWEEP_SIDE)
+            if illegal.any():
+                row = int(illegal.argmax())
+                with in_row(row):
+                    check_board(**{"n": 3, "m": 3, name: int(sides[row])}, longest=MAX_SWEEP_SIDE)
+            columns.append(sides)
+    return columns
+
+
+def checked_red(red: Cell) -> Cell:
+    x, y = map(whole_number, ("red_x", "red_y"), checked_pair("red", red))
+    if not 0 < min(x, y) <= max(x, y) < MAX_SWEEP_SIDE - 1:
+        rule = f"no board holds it; an interior cell's x and y are from 1 to {MAX_SWEEP_SIDE - 2:,}"
+        raise broken_rule("red", (x, y), rule)
+    return x, y
+
+
+def holding(boards: Boards, red: Cell) -> Boards:
+    """The boards that have this red on an interior cell."""
+    n, m = (range(coordinate + 2, MAX_SWEEP_SIDE + 1) for coordinate in red)
+    return boards.within(n, m)
