@@ -17,7 +17,14 @@ Examples
 
 import lazy_loader as _lazy_loader
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # The names in `__init__.pyi` load on first use, so a command pays only for the libraries it needs.
-__getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
+_import, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    from carambola_kernels.jit import loading
+
+    with loading:  # A fork waits for it.
+        return _import(name)

@@ -34,3 +34,20 @@ def test_a_pickle_names_no_private_module(value):
 
 def test_released_pickles_still_load():
     assert (pickle.loads(RELEASED_TRACE), pickle.loads(RELEASED_BALL)) == (TRACE, BALL)
+
+
+def test_a_pickled_report_names_no_private_module_and_still_reads(tmp_path):
+    report = carambola.sweep(tmp_path, 10)
+    data = pickle.dumps((report, report.verify()))
+    assert b"carambola._" not in data
+    loaded, verified = pickle.loads(data)
+    assert len(loaded.carambolas()) == verified.replayed == 208
+
+
+def test_a_report_pickled_with_its_parameters_as_released_still_reads(tmp_path, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.delattr(carambola.Report, "__getstate__")
+        data = pickle.dumps(carambola.sweep(tmp_path, 10), protocol=0)
+    assert b"carambola._report.manifest\nParameters" in data
+    released = data.replace(b"carambola\nReport", b"carambola._report.reader\nReport")
+    assert len(pickle.loads(released).carambolas()) == 208
