@@ -3,9 +3,10 @@
 A white ball leaves a corner of an `n` by `m` grid, and moves diagonally. It scores a *carambola* if
 it meets the red ball after exactly three cushions. `x` is the row and `y` the column, from 0.
 
-`trace` plays one shot and `simulate` millions. `summarize_boards`, `summarize_reds`,
-`find_carambolas` and `count_carambolas` answer for every board up to a size, and `sweep` stores
-such answers in a report. `plot` draws them, and `benchmark` checks and times your own kernel.
+`trace` plays one shot and `simulate` millions. `find_laws` gives the formulas for every board.
+`summarize_boards`, `summarize_reds`, `find_carambolas` and `count_carambolas` answer for all boards
+up to a size, and `sweep` stores such answers in a report. `plot` draws them, and `benchmark` checks
+and times your own kernel.
 
 Examples
 --------

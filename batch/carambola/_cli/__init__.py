@@ -23,7 +23,7 @@ app = typer.Typer(
 for command in (
     *(reports.sweep, reports.info, reports.verify, reports.plot),
     *(files.simulate, files.move),
-    *(games.count, games.show, kernels.bench, games.solve, games.cases),
+    *(games.laws, games.count, games.show, kernels.bench, games.solve, games.cases),
 ):
     # Where the arguments are numbers, -1 is one of them and gets the game's own rule.
     numbers = {"ignore_unknown_options": command in (games.count, games.show, games.cases)}

@@ -6,14 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from carambola._base.errors import InputError
-from carambola._cli.options import Encoding, Workers, whole
+from carambola._cli.options import Encoding, TableOut, Workers, whole
 
 TableIn = Annotated[
     Path, Argument(metavar="FILE", help="CSV, TSV, Parquet, a folder of Parquet, or - for stdin.")
-]
-TableOut = Annotated[
-    Path | None,
-    Option("--output", "-o", metavar="FILE", help=".csv, .tsv or .parquet.  [default: stdout]"),
 ]
 
 

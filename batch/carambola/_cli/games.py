@@ -11,7 +11,7 @@ from typer import Argument, Option
 import carambola
 from carambola._base.errors import InputError
 from carambola._base.streams import STANDARD_STREAM
-from carambola._cli.options import Cushions, Encoding, MaxSize, sides, whole
+from carambola._cli.options import Cushions, Encoding, MaxSize, TableOut, sides, whole
 
 
 def _number(name: str, meaning: str) -> object:
@@ -79,6 +79,27 @@ def cases(
     from carambola._shots.solve import format_case, hard_cases
 
     sys.stdout.writelines(map(format_case, hard_cases(count, max_size, seed)))
+
+
+def laws(cushions: Cushions = 3, output: TableOut = None) -> None:
+    """Print the formulas that give every carambola on every board.
+
+    Where "boards" holds, the white on (0,0) scores with the red (red_x + i*dx, red_y + i*dy) at
+    step steps + i, for each i from 0 to length - 1. The other corners are mirror images.
+
+    \b
+    Examples:
+      carambola laws
+      carambola laws --cushions 10 -o laws.csv
+    """
+    from carambola._boards.laws import as_text
+    from carambola._files.output import saving
+
+    with saving(output) as save:
+        table = carambola.find_laws(cushions)
+        save(table)
+    if output is None:
+        print(as_text(table))
 
 
 def count(

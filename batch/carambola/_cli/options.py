@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from decimal import Decimal
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -43,10 +44,14 @@ Cushions = Annotated[int, Option(parser=whole, metavar="K", help="Cushions wante
 MaxSize = Annotated[int, Option(parser=whole, metavar="N", help="The longest side.")]
 Workers = Annotated[int | None, Option(metavar="W", help="Threads.  [default: one a core]")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The input's text encoding.")]
-Rows = Annotated[
+SidesN = Annotated[
     range | None,
     Option(parser=sides, metavar="A:B", help="Rows: A, A:B or A:B:STEP, ends included."),
 ]
-Columns = Annotated[range | None, Option(parser=sides, metavar="A:B", help="Columns, likewise.")]
+SidesM = Annotated[range | None, Option(parser=sides, metavar="A:B", help="Columns, likewise.")]
+TableOut = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="FILE", help=".csv, .tsv or .parquet.  [default: stdout]"),
+]
 # A string, since a Path would turn the // of a URL into a folder's name.
 Folder = Annotated[str, Argument(metavar="DIR", help="A report.")]

@@ -13,7 +13,7 @@ from carambola._base.errors import InputError
 from carambola._base.streams import say
 from carambola._base.text import plural
 from carambola._cli.exits import fail
-from carambola._cli.options import Columns, Cushions, Folder, Rows, Workers, whole
+from carambola._cli.options import Cushions, Folder, SidesM, SidesN, Workers, whole
 
 
 def sweep(
@@ -26,8 +26,8 @@ def sweep(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="DIR", help="The report's folder.")
     ] = None,
-    n: Rows = None,
-    m: Columns = None,
+    n: SidesN = None,
+    m: SidesM = None,
     cushions: Cushions = 3,
     tables: Annotated[
         str, Option(metavar="NAMES", help="Any of boards, carambolas, runs and shots.")
@@ -43,7 +43,7 @@ def sweep(
 
     A report is a folder of Parquet tables. "boards" has a row per board, "carambolas" per scoring
     shot, "runs" per straight line of scoring reds, and "shots" per shot. Past size 1000 or so,
-    choose boards,runs: they give the same answers from far fewer rows. After any interruption, run
+    choose boards,runs: runs hold the same carambolas in far fewer rows. After any interruption, run
     the same command again.
 
     \b
