@@ -1,5 +1,6 @@
 """What is on the clock, and what is made of its readings. The clock is a fake."""
 
+import sys
 from types import SimpleNamespace
 
 import dask.array
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import carambola
-from carambola._bench import contest, turn
+from carambola._bench import contest, room, turn
 from tests.bench.conftest import ranked, right
 
 TICK = 1e-9
@@ -106,3 +107,28 @@ def test_turns_alternate_and_each_has_the_same_shots_in_new_arrays_and_a_new_ord
     timed = sorted(carambola.sample_shots(500, aimed=False).itertuples(index=False))
     assert [sorted(order) for order in orders] == [timed] * 20
     assert not any(np.shares_memory(given[0][0], shots[0]) for shots in given[1:])
+
+
+def test_room_is_made_before_each_turn_and_off_the_clock(spend, monkeypatch):
+    rooms = []
+
+    def make_room(rows):
+        rooms.append(rows)
+        spend(1)
+
+    def play(*shots):
+        assert rooms.pop() == len(shots[0])
+        rooms.clear()
+        spend(0.25)
+        return right(*shots)
+
+    monkeypatch.setattr(turn, "make_room", make_room)
+    assert ranked(play).shots_per_second["mine"] == pytest.approx(4000)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells the peak")
+def test_the_room_of_a_large_turn_is_what_was_once_used_within_limits():
+    np.ones(10**8, np.int8)
+    assert 9e7 < room.bytes_needed(10**6) <= 512e6
+    assert room.bytes_needed(1000) == 33_000
+    assert room.bytes_needed(10**12) == 33e12

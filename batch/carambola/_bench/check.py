@@ -14,8 +14,6 @@ from carambola._shots.sample import sample_shots
 from carambola_kernels.arrays import Columns
 from carambola_kernels.constants import MAX_SIDE
 
-__all__ = ["Trial", "check_kernel", "timed_trial", "trials", "untimed_trials"]
-
 _SMALL_SIDE = 20
 _MOST_HARD_SHOTS, _FEWEST_HARD_SHOTS = 100_000, 10_000
 

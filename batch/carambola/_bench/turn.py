@@ -12,8 +12,8 @@ from carambola._base.errors import InputError
 from carambola._base.rules import ENDING_COLUMNS
 from carambola._bench.entrants import Play
 from carambola._bench.results import in_memory
+from carambola._bench.room import make_room
 from carambola._bench.trial import Trial
-from carambola_kernels.shots import empty_endings
 
 _NOT_THE_USERS = str(Path(__file__).parent), importlib.__file__, "<frozen"
 
@@ -34,7 +34,7 @@ def take_turn(
 ) -> Turn:
     """Raises `InputError` if the kernel raises, or its result is malformed."""
     shots = trial.shots
-    _make_room(len(trial))
+    make_room(len(trial))
     with watched(), blaming(name):
         start = time.perf_counter()
         result: Any = in_memory(play(*shots))
@@ -46,15 +46,6 @@ def take_turn(
         raise InputError(f"the result of {name} is malformed: {error}") from None
     names = result.keys() if hasattr(result, "keys") else result.column_names
     return Turn(seconds, len(set(names).intersection(ENDING_COLUMNS)), fault)
-
-
-def _make_room(rows: int) -> None:
-    """Use and free the memory of one result, so that every turn starts with that much at hand.
-
-    A virtual machine takes idle memory back, and whoever needs it next pays to regain it.
-    """
-    for column in empty_endings(rows):
-        column.fill(1)
 
 
 @contextmanager
