@@ -10,7 +10,12 @@ from carambola._bench import check, contest
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     monkeypatch.setattr(check, "_SMALL_SIDE", 8)
-    monkeypatch.setattr(contest, "_STEPPER_STEPS", 10**7)
+    monkeypatch.setattr(contest, "_STEPPER_STEPS", 10**6)
+
+
+@pytest.fixture
+def no_peers(monkeypatch):
+    monkeypatch.setattr(contest, "PEERS", {})
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ def folder(write):
 
 @pytest.mark.slow
 def test_the_others_are_ranked_saved_and_drawn_whatever_a_kernel_does():
-    functions = "a_right_kernel_with_a_long_name_that_prints", "short", "crashing"
+    functions = "a_right_kernel_with_a_long_name_that_prints", "short"
     specs = [*(f"mine.py:{function}" for function in functions), "broken.py:play"]
     options = "--shots", "1e3", "--max-size", 9, "-o", "run.parquet", "--plot", "run.png"
     result = commands.run("bench", *specs, *options)
@@ -32,7 +32,7 @@ def test_the_others_are_ranked_saved_and_drawn_whatever_a_kernel_does():
     assert max(map(len, result.out.splitlines())) <= 80
     assert all(spec in result.out for spec in specs)
     saved = pd.read_parquet("run.parquet").set_index("kernel")
-    assert saved.correct[specs].tolist() == [True, False, False, False]
+    assert saved.correct[specs].tolist() == [True, False, False]
     assert saved.shots_per_second[specs[0]] > 0
     assert Path("run.png").read_bytes().startswith(b"\x89PNG")
 

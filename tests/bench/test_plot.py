@@ -20,7 +20,8 @@ SPEEDS = {
 def run(sizes=(1000,), workers=(1,), speeds=SPEEDS, cpu="Some 8-Core Processor @ 2.60GHz"):
     rows = pd.DataFrame(product(speeds, sizes, workers), columns=["kernel", "shots", "workers"])
     speed = rows.kernel.map(speeds) * rows.workers
-    return rows.assign(shots_per_second=speed, slowest=speed / 2, fastest=speed * 1.25, cpu=cpu)
+    rows = rows.assign(shots_per_second=speed, slowest=speed / 2, fastest=speed * 1.25)
+    return rows.assign(max_size=1000, cushions=3, version="0.2.0", cpu=cpu)
 
 
 def drawn(table):
@@ -62,7 +63,8 @@ def test_repeats_are_pooled_and_other_machines_are_drawn_apart():
         run(speeds={"a": speed}, cpu=cpu) for speed, cpu in zip((1, 2, 9, 5), "XXXY", strict=True)
     ]
     ax = drawn(pd.concat(runs))
-    assert texts(ax.get_yticklabels()) == ["a, cpu Y", "a, cpu X"]
+    assert texts(ax.get_yticklabels()) == ["a, Y", "a, X"]
+    assert ax.get_title() == "1,000 shots, sides to 1,000, 3 cushions"
     assert bars(ax)[0].datavalues.tolist() == [5, 2]
 
 

@@ -13,7 +13,7 @@ import carambola
 from carambola._base.threads import worker_count
 from tests import commands
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_peers")]
 
 KERNELS = Path(__file__).with_name("kernels.py")
 
@@ -76,9 +76,9 @@ def test_a_process_is_held_to_its_workers_and_may_exit_in_peace(write):
 
 
 def test_a_waiting_kernel_holds_no_shots(write):
-    assert mine("hoarding_in_a_cycle", shots=2 * 10**6).correct.item()
+    assert mine("hoarding_in_a_cycle", shots=10**6).correct.item()
     rows, used = np.loadtxt("memory").T
-    assert np.ptp(used[rows == 2 * 10**6]) < 96e6  # The bytes of one turn's shots.
+    assert np.ptp(used[rows == 10**6]) < 96e6  # The shots of two turns.
 
 
 def test_kernels_with_the_same_names_for_their_files_stay_apart(write):

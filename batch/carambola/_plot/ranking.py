@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,8 +23,13 @@ from carambola._plot.felt import INK
 from carambola._plot.figures import _DPI, _format
 
 _NEEDED = "kernel", "workers", "shots", "shots_per_second", "slowest", "fastest"
-_PROVENANCE = "max_size", "cushions", "version", "cpu"
-_SPEED = "shots a second"
+_PROVENANCE: dict[str, Callable[[Any], str]] = {
+    "max_size": "sides to {:,}".format,
+    "cushions": lambda count: plural(count, "cushion"),
+    "version": "carambola {}".format,
+    "cpu": str,
+}
+_SPEED = "shots a second (median, range)"
 _LINE_STYLES, _MARKERS = ("-", "--", ":", "-."), "osD^vP*"
 _NAME_LETTERS = 24
 
@@ -49,7 +55,7 @@ def ranking(table: Tabular, ax: Axes | None = None) -> Axes:
     --------
     >>> ax = carambola.plot.ranking(carambola.benchmark(shots=[1000, 10_000]))
     >>> ax.get_xlabel(), ax.get_ylabel()
-    ('shots in a call', 'shots a second')
+    ('shots in a call', 'shots a second (median, range)')
     """
     rows = as_frame(table, _NEEDED).dropna(subset="shots_per_second").reset_index(drop=True)
     if rows.empty:
@@ -58,13 +64,11 @@ def ranking(table: Tabular, ax: Axes | None = None) -> Axes:
     ax = given_or_new(ax)
     if speeds.groupby("kernel").shots.nunique().max() > 1:
         _draw_lines(ax, speeds)
-        title = "Speed by size"
+        title = "Speed"
     else:
         _draw_bars(ax, speeds)
-        title = f"Speed on {plural(speeds.shots.max(), 'shot')}"
-    if "cpu" in rows and rows.cpu.nunique() == 1:
-        title += f", {_literal(rows.cpu[0])}"
-    caption(ax, f"{title} (median and range)")
+        title = plural(speeds.shots.max(), "shot")
+    caption(ax, ", ".join([title, *_in_common(rows)]))
     return ax
 
 
@@ -83,12 +87,19 @@ def drawing(path: Path) -> Iterator[Callable[[Tabular], None]]:
         yield draw
 
 
+def _in_common(rows: pd.DataFrame) -> Iterator[str]:
+    """What was measured and where, as far as all rows agree."""
+    for column in ("max_size", "cushions", "cpu"):
+        if column in rows and rows[column].nunique() == 1:
+            yield _literal(_PROVENANCE[column](rows[column][0]))
+
+
 def _pooled(rows: pd.DataFrame) -> pd.DataFrame:
     """One row for each point, with the fastest kernel first."""
     names = rows.kernel.astype(str)
-    for column in _PROVENANCE:
+    for column, in_words in _PROVENANCE.items():
         if column in rows and rows[column].nunique() > 1:
-            names += f", {column} " + rows[column].astype(str)
+            names += ", " + rows[column].map(in_words)
     points = rows.assign(kernel=names).groupby(["kernel", "workers", "shots"], as_index=False)
     speeds = points.agg(
         speed=("shots_per_second", "median"), slowest=("slowest", "min"), fastest=("fastest", "max")
