@@ -29,12 +29,12 @@ def a_right_kernel_with_a_long_name_that_prints(*shots):
     return right(*shots)
 
 
-def wrong(*shots):
-    return right(*shots).replace({"cushions": {3: 2}})
+def wrong(n, *others):
+    return {"outcome": n * 0}
 
 
-def short(*shots):
-    return right(*shots)[1:]
+def short(n, *others):
+    return {"outcome": n[1:]}
 
 
 def crashing(*shots):
@@ -52,7 +52,7 @@ def noting_its_limits(*shots):
     limits = [len(os.sched_getaffinity(0)), numba.config.NUMBA_NUM_THREADS]
     limits += [polars.thread_pool_size(), int(os.environ["OMP_NUM_THREADS"])]
     atexit.register(Path(f"limits-{limits[-1]}.json").write_text, json.dumps(limits))
-    return right(*shots)
+    return wrong(*shots)
 
 
 def hoarding_in_a_cycle(*shots):

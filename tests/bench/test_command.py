@@ -43,7 +43,7 @@ def test_a_wrong_or_crashing_kernel_gives_exit_1_and_its_fault(cli):
     assert result.code == 1
     assert "with SIGSEGV" in result.out
     command = result.out.split("see it    carambola ")[1].splitlines()[0]
-    assert " after 3 cushions" in cli(*command.split()).out
+    assert cli(*command.split()).out.startswith("early_hit after 0 cushions")
 
 
 @pytest.mark.parametrize(

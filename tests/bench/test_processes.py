@@ -70,7 +70,7 @@ def test_a_crash_at_one_size_keeps_the_speeds_of_smaller_ones(write):
 
 
 def test_a_process_is_held_to_its_workers_and_may_exit_in_peace(write):
-    assert mine("noting_its_limits", workers=[1, 2]).correct.all()
+    mine("noting_its_limits", workers=[1, 2])
     for workers in {1, worker_count(2)}:
         assert json.loads(Path(f"limits-{workers}.json").read_text()) == [workers] * 4
 
@@ -81,31 +81,19 @@ def test_a_waiting_kernel_holds_no_shots(write):
     assert np.ptp(used[rows == 10**6]) < 96e6  # The shots of two turns.
 
 
-def test_kernels_with_the_same_names_for_their_files_stay_apart(write):
-    for folder, cushions in (("old", 3), ("new", 4)):
-        write(f"{folder}/settings.py", f"CUSHIONS = {cushions}")
-        write(
-            f"{folder}/kernel.py",
-            "import carambola, settings\n"
-            "def play(*shots):\n"
-            "    shots = dict(zip(carambola.sample_shots(0), shots))\n"
-            "    return carambola.simulate(shots, cushions=settings.CUSHIONS)",
-        )
+def test_files_of_the_same_name_stay_apart_and_a_numba_cache_still_loads(write):
+    for folder, outcome in (("old", 7), ("new", 8)):
+        write(f"{folder}/settings.py", f"OUTCOME = {outcome}")
+    play = "def play(n, *others): return {'outcome': n * 0 + outcome()}"
+    plain = "import settings\ndef outcome(): return settings.OUTCOME"
+    compiled = f"{plain}\nimport numba\noutcome = numba.njit(cache=True)(outcome)"
+    write("old/kernel.py", f"{plain}\n{play}")
+    write("new/kernel.py", f"{compiled}\n{play}")
     kernels = {folder: f"{folder}/kernel.py:play" for folder in ("old", "new")}
-    correct = carambola.benchmark(kernels, shots=10).set_index("kernel").correct
-    assert correct[["old", "new"]].tolist() == [True, False]
+    faults = carambola.benchmark(kernels, shots=10).set_index("kernel").fault
+    assert "got       outcome 7" in faults["old"]
+    assert "got       outcome 8" in faults["new"]
 
-
-def test_a_kernels_own_numba_cache_still_loads(write):
-    write("mine/__init__.py")
-    write(
-        "mine/fast.py",
-        "import numba, numpy\n"
-        "zeros = numba.njit(cache=True)(lambda rows: numpy.zeros(rows))\n"
-        "def play(n, *others): return {'outcome': zeros(len(n))}",
-    )
-    carambola.benchmark({"mine": "mine/fast.py:play"}, shots=10)
-    later = commands.python(
-        "from mine.fast import zeros; zeros(1); print(len(zeros.stats.cache_hits))"
-    )
+    hits = "from kernel import outcome; outcome(); print(len(outcome.stats.cache_hits))"
+    later = commands.python(hits, cwd="new")
     assert later.out == "1\n", later.err

@@ -57,5 +57,6 @@ def _collect(trial_file: int) -> Trial:
 
 def main(socket: int, trial_file: int) -> None:
     importlib.import_module("numba")  # Before a user's numba.py could hide it.
+    gc.freeze()  # Or else the collection after each turn would go through all these libraries.
     with suppress(EOFError, ConnectionError):  # Our process is gone.
         serve(Connection(socket), trial_file)
