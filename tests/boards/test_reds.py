@@ -16,6 +16,25 @@ def test_the_best_red_up_to_2000():
     assert len(carambola.find_carambolas(2000, red=(1, 7))) == 14_904
 
 
+@pytest.mark.slow
+def test_one_red_on_every_board_that_a_sweep_allows():
+    found = carambola.find_carambolas(10**6, red=(1, 7))
+    played = carambola.simulate(found.drop(columns="steps"))
+    assert len(found) == 7_499_904
+    assert (played.outcome == "carambola").all()
+    assert played.steps.equals(found.steps)
+    keys = ((found.n * 2**20 + found.m) * 2 + (found.white_x > 0)) * 2 + (found.white_y > 0)
+    assert (keys.diff()[1:] > 0).all()
+
+
+def test_a_red_with_a_quadratic_answer_is_counted_exactly_and_refused():
+    sides = 10**6 - 2
+    # All boards score from (0, 0). The other corners need `n = 3`, `m = 3` or `n = m`.
+    rows = sides**2 + 3 * sides
+    with pytest.raises(InputError, match=f"{rows:,} rows need"):
+        carambola.find_carambolas(10**6, cushions=0, red=(1, 1))
+
+
 def test_no_boards_have_no_reds():
     assert_frame_equal(carambola.summarize_reds(9, n=2), carambola.summarize_reds(3)[:0])
     assert_frame_equal(carambola.find_carambolas(9, red=(8, 1)), carambola.find_carambolas(2))

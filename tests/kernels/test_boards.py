@@ -47,6 +47,16 @@ def test_the_path_to_the_corner_equals_the_judge():
         assert oracle.judged(unreachable, cushions=100)[:3] == expected
 
 
+def test_the_path_to_the_corner_up_to_the_limit():
+    random = np.random.default_rng(0)
+    gcd = (10 ** random.uniform(0, 5.5, 10**5)).astype(int)
+    a, b = gcd * random.integers(2, (10**6 - 1) // gcd + 1, (2, len(gcd)))
+    a[:2], b[:2] = (832_040, 999_999), (514_229, 2)  # The most steps, and the largest quotient.
+    boards = carambola.summarize_boards(boards={"n": a + 1, "m": b + 1})
+    assert np.array_equal(boards.steps_to_corner, np.lcm(a, b))
+    assert np.array_equal(boards.cushions_to_corner, (a + b) // np.gcd(a, b) - 2)
+
+
 def test_oeis_a059026():
     # Rows 2 to 7 without their first column, where a board would have no interior.
     published = [1, 4, 1, 2, 6, 1, 6, 7, 8, 1, 3, 2, 4, 10, 1, 8, 9, 10, 11, 12, 1]

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from carambola_kernels import exhaustive, passes, runs, shots
+from carambola_kernels import boards, exhaustive, passes, runs, shots
 from tests import commands
 
 bounds_checked = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
@@ -32,6 +32,7 @@ def test_the_bounds_checked_pass_really_checks():
         (passes.play_by_passes, "vdivpd"),
         (exhaustive.tally_reds, "vpaddb"),
         (runs.list_carambolas, "vpaddq"),
+        (boards.list_boards, "vdivps"),
     ],
 )
 def test_hot_loops_are_vectorised(kernel, instruction):

@@ -9,6 +9,7 @@ import carambola
 from carambola import ReportError
 from carambola._boards import exhaustive
 from carambola._boards.tables import TABLES
+from carambola._report import part_file
 from tests.report.folders import (
     DAMAGES,
     PART,
@@ -113,6 +114,23 @@ def test_verify_finds_sound_carambolas_in_the_wrong_place(folder):
     edit_manifest(folder, forget_digests)
     with pytest.raises(ReportError, match=f"{PART}: its rows are not the ones that belong there"):
         carambola.open_report(folder, partial=True).verify()
+
+
+@pytest.mark.parametrize("end", ["first", "last"])
+def test_verify_finds_a_part_whose_end_names_the_wrong_board(folder, end):
+    def narrow(fields):
+        fields["parts"]["boards"][0][end] = [3, 2] if end == "first" else [20, 19]
+
+    edit_manifest(folder, narrow)
+    with pytest.raises(ReportError, match=r"boards/part-000000.*wrong first or last board"):
+        carambola.open_report(folder).verify()
+
+
+def test_verify_finds_a_row_group_whose_end_names_the_wrong_board(tmp_path, monkeypatch):
+    span_of = part_file.span_of
+    monkeypatch.setattr(part_file, "span_of", lambda rows: span_of(rows[:-1]))
+    with pytest.raises(ReportError, match="index of row groups names the wrong boards"):
+        carambola.sweep(tmp_path, 9, tables="boards").verify()
 
 
 def test_an_unfinished_manifest_neither_opens_nor_verifies_though_every_part_is_there(folder):

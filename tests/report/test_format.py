@@ -14,7 +14,7 @@ from pandas.testing import assert_frame_equal
 
 import carambola
 from tests import commands, oracle
-from tests.report.folders import ALL_TABLES, digests
+from tests.report.folders import ALL_TABLES, digests, edit_manifest, forget_digests
 
 
 def assert_true_tables(report, size, cushions=3):
@@ -44,6 +44,18 @@ def test_a_frozen_report_opens_whole_and_needs_no_mending(tmp_path, version, tab
     assert report.verify(exhaustive=True).parts == 3
     assert carambola.sweep(folder, 6, tables=tables).info()["format_version"] == version
     assert digests(folder) == digests(frozen)
+
+
+@pytest.mark.parametrize("checkpointed", [True, False])
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_half_finished_frozen_report_resumes(tmp_path, version, checkpointed):
+    folder = shutil.copytree(Path(__file__).parent / f"version-{version}", tmp_path / "report")
+    (folder / "shots" / "part-000000.parquet").unlink()
+    edit_manifest(folder, (lambda f: f.update(complete=False)) if checkpointed else forget_digests)
+    tables = carambola.open_report(folder, partial=True).info()["parameters"]["tables"]
+    report = carambola.sweep(folder, 6, tables=tables)
+    assert_true_tables(report, 6)
+    assert report.verify(exhaustive=True).parts == 3
 
 
 def test_only_a_report_with_runs_leaves_version_1(tmp_path):

@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import pandas as pd
 import pyarrow as pa
@@ -9,7 +10,8 @@ from pandas.testing import assert_frame_equal
 import carambola
 from carambola import InputError, ReportError
 from carambola._base import memory
-from carambola._report import selection
+from carambola._report import selection, size, worker
+from carambola._report.folder import remove_parts
 from tests import commands
 from tests.report.folders import ALL_TABLES, edit_manifest, forget_digests
 
@@ -52,6 +54,43 @@ def test_one_board_reads_only_the_row_groups_that_hold_it(folder, monkeypatch):
         assert len(report.carambolas(n=board.n, m=board.m)) == board.carambola
         assert groups
         assert all(((rows.n == board.n) & (rows.m == board.m)).any() for rows in groups)
+
+
+def test_boards_far_apart_read_only_their_own_row_groups(folder, monkeypatch):
+    read_row_groups, groups = pq.ParquetFile.read_row_groups, []
+
+    def spy(file, numbers, *args, **kwargs):
+        groups.extend(numbers)
+        return read_row_groups(file, numbers, *args, **kwargs)
+
+    monkeypatch.setattr(pq.ParquetFile, "read_row_groups", spy)
+    rows = carambola.open_report(folder).carambolas(boards={"n": [20, 3], "m": [18, 9]})
+    assert (len(rows), len(groups)) == (12, 2)
+
+
+@pytest.mark.parametrize("table", ["boards", "carambolas", "runs"])
+def test_every_board_read_alone_has_all_its_rows(tmp_path, monkeypatch, table):
+    monkeypatch.setattr(size, "MAX_PART_ROWS", 9)
+    monkeypatch.setattr(worker, "GROUP_ROWS", 4)
+    read = getattr(carambola.sweep(tmp_path, 10, tables=table), table)
+    for (n, m), rows in read().groupby(["n", "m"]):
+        assert read(n=n, m=m).to_numpy().tolist() == rows.to_numpy().tolist()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stored", ["carambolas", "runs"])
+def test_a_read_takes_little_more_memory_than_its_result(tmp_path, stored):
+    report, arrow = carambola.sweep(tmp_path, 250, tables=stored), pa.default_memory_pool()
+    report.carambolas(n=7)  # Loads the kernels.
+    pa.set_memory_pool(counting := pa.proxy_memory_pool(arrow))
+    tracemalloc.start()
+    try:
+        result = report.carambolas().memory_usage().sum()
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        pa.set_memory_pool(arrow)
+    assert result < peak + counting.max_memory() < 1.2 * result
 
 
 @pytest.mark.parametrize("stored", ["carambolas", "runs"])
@@ -116,6 +155,30 @@ def test_a_report_that_was_replaced_says_so_even_between_two_batches(folder):
         with pytest.raises(ReportError, match="was replaced"):
             read()
     assert "was replaced" in repr(report)
+
+
+@pytest.mark.parametrize("stage", ["remove_parts", "write_part"])
+def test_a_part_that_vanishes_as_its_report_is_overwritten(folder, monkeypatch, stage):
+    def stop(*arguments):
+        if stage == "remove_parts":
+            remove_parts(*arguments)
+        raise KeyboardInterrupt
+
+    batches = carambola.open_report(folder).batches("carambolas")
+    next(batches)
+    monkeypatch.setattr(f"carambola._report.sweep.{stage}", stop)
+    with pytest.raises(KeyboardInterrupt):
+        carambola.sweep(folder, 20, overwrite=True)
+    with pytest.raises(ReportError, match="was replaced"):
+        list(batches)
+
+
+@pytest.mark.parametrize("lost", ["runs", "carambolas"])
+def test_a_partial_report_answers_from_the_table_that_is_whole(tmp_path, lost):
+    carambola.sweep(tmp_path, 60, tables=["carambolas", "runs"])
+    (tmp_path / lost / "part-000000.parquet").unlink()
+    report = carambola.open_report(tmp_path, partial=True)
+    assert (len(report.carambolas(red=(1, 7))), len(report.carambolas())) == (354, 140_208)
 
 
 @pytest.mark.parametrize("checkpointed", [True, False])

@@ -178,6 +178,21 @@ def test_a_sweep_that_stops_has_recorded_the_parts_before_it(tmp_path, small_par
     assert [part["sha256"] for part in parts] == [written[0][1], written[1][1], None, None]
 
 
+def test_a_resumed_sweep_never_looks_up_a_part_that_is_absent(folder, monkeypatch):
+    """NFS would remember the answer, and go on giving it after a worker has written the part."""
+    lost, stat, absent = folder / "carambolas" / "part-000001.parquet", os.stat, set()
+
+    def remembering_stat(path, **options):
+        if path == lost and (lost in absent or not os.access(lost, os.F_OK)):
+            absent.add(lost)
+            raise FileNotFoundError(path)
+        return stat(path, **options)
+
+    lost.unlink()
+    monkeypatch.setattr(os, "stat", remembering_stat)
+    assert carambola.sweep(folder, 20).info()["complete"]
+
+
 def test_parts_grow_so_that_a_large_table_has_about_a_thousand(cli):
     parts = re.search(r"carambolas .* in ([\d,]+) parts", cli("sweep", 5000, "--dry-run").out)[1]
     assert 990 <= int(parts.replace(",", "")) <= 1000
