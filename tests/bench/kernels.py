@@ -56,10 +56,12 @@ def noting_its_limits(*shots):
 
 
 def hoarding_in_a_cycle(*shots):
-    """Notes the memory of its process, less this turn's shots."""
+    """Notes the memory of its process, less this turn's shots, and the size of its open files."""
     used = psutil.Process().memory_info().rss - sum(column.nbytes for column in shots)
+    files = [file for file in Path("/dev/fd").iterdir() if file.is_file() and int(file.name) > 2]
+    filed = sum(file.stat().st_size for file in files)
     with Path("memory").open("a") as notes:
-        print(len(shots[0]), used, file=notes)
+        print(len(shots[0]), used, filed, file=notes)
     cycle = [shots, right(*shots)]
     cycle.append(cycle)
     return cycle[1]

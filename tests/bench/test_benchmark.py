@@ -160,6 +160,21 @@ def test_every_pair_is_timed_and_says_what_was_measured(monkeypatch):
     assert origin[3] and began <= origin[4] <= pd.Timestamp.now("UTC")
 
 
+@pytest.mark.parametrize("module", ["_shots.simulate", "_bench.entrants"])
+def test_ours_and_the_peers_get_the_workers_that_their_rows_name(monkeypatch, module):
+    granted = []
+
+    def for_each_chunk(function, rows, workers, *chunk_rows):
+        if rows == 100:
+            granted.append(workers)
+        threads.for_each_chunk(function, rows, workers, *chunk_rows)
+
+    monkeypatch.setattr("carambola._bench.ranking.worker_count", threads.checked_workers)
+    monkeypatch.setattr(f"carambola.{module}.for_each_chunk", for_each_chunk)
+    carambola.benchmark(shots=100, workers=3)
+    assert set(granted) == {3}
+
+
 def test_a_kernel_that_is_wrong_at_one_size_has_no_speed_at_any():
     mine = ranked(spoiled(lambda r: r.n * (len(r) == 900) > 0), shots=[800, 900]).loc["mine"]
     assert mine.correct.tolist() == [False, False]

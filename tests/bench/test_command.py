@@ -86,7 +86,7 @@ def test_a_study_has_a_table_for_each_size_and_saves_as_csv(cli):
 
 def test_a_line_says_why_the_stepper_is_missing(cli):
     assert "Numba stepper is left out" in cli("bench", "--shots", 10, "--max-size", "1e9").out
-    assert "left out" not in cli("bench", "--shots", 10).out
+    assert cli("bench", "--shots", 10).out.count("Numba stepper") == 1
 
 
 def test_the_printed_figures():

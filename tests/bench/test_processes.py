@@ -77,8 +77,9 @@ def test_a_process_is_held_to_its_workers_and_may_exit_in_peace(write):
 
 def test_a_waiting_kernel_holds_no_shots(write):
     assert mine("hoarding_in_a_cycle", shots=10**6).correct.item()
-    rows, used = np.loadtxt("memory").T
+    rows, used, filed = np.loadtxt("memory").T
     assert np.ptp(used[rows == 10**6]) < 96e6  # The shots of two turns.
+    assert filed.max() < 10**6
 
 
 def test_files_of_the_same_name_stay_apart_and_a_numba_cache_still_loads(write):
