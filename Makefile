@@ -2,7 +2,7 @@ PYTHON ?= python3
 SIZE ?= 200
 BIN := .venv/bin
 
-.PHONY: sweep test test-oldest lint coverage bench
+.PHONY: sweep test test-fast test-oldest lint coverage bench
 
 sweep: .venv/installed
 	$(BIN)/carambola sweep $(SIZE) -o reports/size-$(SIZE)
@@ -12,6 +12,9 @@ test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2
 	cache=$$(mktemp -d) && trap 'rm -r "$$cache"' EXIT && \
 		NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$$cache" $(BIN)/pytest --numprocesses 2 tests/kernels
+
+test-fast: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 -m "not slow"
 
 # Each floor that pyproject.toml gives users becomes an exact version.
 test-oldest:
@@ -33,7 +36,7 @@ coverage: .venv/installed-dev
 bench: .venv/installed-dev
 	mkdir -p .benchmarks
 	$(BIN)/pytest benchmarks --passes 7 --benchmark-json .benchmarks/latest.json
-	$(BIN)/python -m benchmarks.publish .benchmarks/latest.json docs
+	$(BIN)/python -m benchmarks.publish .benchmarks/latest.json .
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

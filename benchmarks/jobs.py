@@ -17,6 +17,8 @@ from carambola._bench.check import Trial
 
 SHOT = ["n", "m", "white_x", "white_y", "red_x", "red_y"]
 MOVED = ["x", "y", "vx", "vy"]
+BEST_RED = 1, 7
+MOST_CUSHIONS_PER_SHOT = 10
 
 
 class Implementation(NamedTuple):
@@ -68,6 +70,11 @@ class Job:
 
 def random_shots(rows, folder):
     return carambola.sample_shots(rows, aimed=False)
+
+
+def shots_with_cushions(rows, folder):
+    wanted = np.random.default_rng(0).integers(0, MOST_CUSHIONS_PER_SHOT + 1, rows)
+    return random_shots(rows, folder).assign(wanted=wanted)
 
 
 def random_balls(rows, folder):
@@ -139,8 +146,21 @@ REDS = Job(
     work=lambda reds: int(reds.carambola.sum()),
     answer=lambda reds: reds.query("carambola > 0").sort_values(SHOT[4:], ignore_index=True),
 )
+MANY_REDS = Job("summarize_reds, many", "reds", (5000,), 30, _size, _rows, pd.DataFrame)
+ONE_RED = Job(
+    "one red",
+    unit="rows",
+    sizes=(10**5, 10**6),
+    tiny=300,
+    make_input=_size,
+    work=_rows,
+    answer=lambda rows: rows.sort_values(SHOT, ignore_index=True),
+)
 SIMULATE = _on_shots("simulate", (10**5, 10**6, 10**7), 3)
 SIMULATE_WITH = {k: _on_shots(f"simulate, {k} cushions", (10**7,), k) for k in (10, 100)}
+SIMULATE_EACH = Job(
+    "simulate, cushions per shot", "shots", (10**7,), 2000, shots_with_cushions, _rows, _endings
+)
 SIMULATE_FEW = _on_shots("simulate, few shots", (1000,), 3, repeats=200)
 SIMULATE_FILE = Job(
     "simulate a CSV file",
@@ -175,6 +195,6 @@ READ_BOARD = Job(
 )
 
 JOBS = [
-    *(SWEEP, RUNS, EXPAND, READ_BOARD, SUMMARIZE, REDS, EXHAUSTIVE),
-    *(SIMULATE, *SIMULATE_WITH.values(), SIMULATE_FEW, SIMULATE_FILE, MOVE),
+    *(SWEEP, RUNS, EXPAND, READ_BOARD, SUMMARIZE, ONE_RED, REDS, MANY_REDS, EXHAUSTIVE),
+    *(SIMULATE, *SIMULATE_WITH.values(), SIMULATE_EACH, SIMULATE_FEW, SIMULATE_FILE, MOVE),
 ]

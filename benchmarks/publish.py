@@ -1,4 +1,4 @@
-"""Turn pytest-benchmark's JSON into the figures of docs/performance.md, and its plot."""
+"""Turn pytest-benchmark's JSON into the figures of docs/performance.md and of the README."""
 
 import json
 import sys
@@ -13,6 +13,13 @@ from carambola._bench.entrants import OURS
 BEGIN, END = "<!-- make bench writes from here -->", "<!-- to here -->"
 LIBRARIES = ("numba", "numpy", "pandas", "pyarrow", "duckdb", "polars")
 PLOTTED = ("sweep", "sweep runs", "simulate")
+HEADLINES = {
+    "sweep": "Sweep to size {size:,}, a row for each carambola",
+    "sweep runs": "Sweep to size {size:,}, as runs",
+    "one red": "One red, on every board to size {size:,}",
+    "simulate": "`simulate`",
+    "simulate a CSV file": "`simulate` on a CSV file",
+}
 
 
 def rounds_of(run, test):
@@ -56,30 +63,57 @@ def machine(run):
     )
 
 
-def job_row(job, rows):
-    """At the job's largest size, with the peers first and the fastest of them in bold."""
-    rows = rows[rows["size"] == rows["size"].max()].sort_values(
-        ["answers", "rate"], ascending=False
-    )
+def ours_and_others(rows):
+    """At a job's largest size: ours on all cores, and the rest with the fastest peer first."""
+    rows = rows[rows["size"] == rows["size"].max()]
+    rows = rows.sort_values(["answers", "rate"], ascending=False)
     ours = next(rows[rows.implementation == OURS].nlargest(1, "threads").itertuples())
-    peers, yardsticks = [], []
-    for other in rows.drop(ours.Index).itertuples():
+    return ours, list(rows.drop(ours.Index).itertuples())
+
+
+def is_peer(row):
+    return row.answers and row.implementation != OURS
+
+
+def speed(row):
+    rate = f"{figure(row.rate / 1e6)} million" if row.rate > 1e6 else figure(row.rate)
+    return f"{rate} {row.unit}"
+
+
+def bytes_a_row(row):
+    return f" ({figure(row.bytes / row.work)} B)" if row.job.startswith("sweep") else ""
+
+
+def job_row(job, rows):
+    ours, others = ours_and_others(rows)
+
+    def ratio(other):
         alone = other.implementation == OURS
-        name = "ours on one thread" if alone else other.implementation
-        stored = f" ({figure(other.bytes / other.work)} B)" * (
-            job.startswith("sweep") and not alone
-        )
-        group = peers if other.answers and not alone else yardsticks
-        group.append(f"{figure(ours.rate / other.rate)} x {name}{stored}")
-    stored = f" ({figure(ours.bytes / ours.work)} B)" * job.startswith("sweep")
-    rate = f"{figure(ours.rate / 1e6)} million" if ours.rate > 1e6 else figure(ours.rate)
+        name = "ours on one thread" if alone else other.implementation + bytes_a_row(other)
+        return f"{figure(ours.rate / other.rate)} x {name}"
+
+    peers = [ratio(other) for other in others if is_peer(other)]
+    yardsticks = [ratio(other) for other in others if not is_peer(other)]
     fastest = f"**{peers[0]}**" if peers else ""
+    rest = "; ".join(peers[1:] + yardsticks)
+    return job, f"{ours.size:,}", speed(ours) + bytes_a_row(ours), fastest, rest
+
+
+def headline_row(title, rows):
+    ours, others = ours_and_others(rows)
+    peer = next(filter(is_peer, others))
+    ratio = f"{ours.rate / peer.rate:.1f} times {peer.implementation}"
+    return title.format(size=ours.size), speed(ours), ratio
+
+
+def headlines(run):
+    jobs = rates(rounds_of(run, "test_throughput")).groupby("job")
+    rows = (headline_row(title, jobs.get_group(job)) for job, title in HEADLINES.items())
+    largest = max(rounds_of(run, "test_whole_sweep"), key=lambda sweep: sweep["carambolas"])
     return (
-        job,
-        f"{ours.size:,}",
-        f"{rate} {ours.unit}{stored}",
-        fastest,
-        "; ".join(peers[1:] + yardsticks),
+        f"{table(['Work', 'A second', 'Against the fastest peer'], rows)}\n\n"
+        f"`{largest['command']}` takes {largest['seconds']:.0f} seconds,\n"
+        f"{largest['megabytes']:,.0f} MB of memory and {largest['bytes'] / 1e6:,.0f} MB of disk."
     )
 
 
@@ -129,13 +163,19 @@ def scaling_plot(rows):
     return plot
 
 
-def publish(results, docs):
-    run, page = json.loads(results.read_text()), docs / "performance.md"
+def rewrite(page, text):
     before, rest = page.read_text().split(BEGIN)
-    text = figures(run)
-    print(text)
-    page.write_text(f"{before}{BEGIN}\n\n{text}\n\n{END}{rest.split(END)[1]}")
-    scaling_plot(rates(rounds_of(run, "test_throughput"))).savefig(docs / "scaling.png", dpi=100)
+    _, after = rest.split(END)
+    page.write_text(f"{before}{BEGIN}\n\n{text}\n\n{END}{after}")
+
+
+def publish(results, root):
+    run = json.loads(results.read_text())
+    print(text := figures(run))
+    rewrite(root / "docs/performance.md", text)
+    rewrite(root / "README.md", headlines(run))
+    plot = scaling_plot(rates(rounds_of(run, "test_throughput")))
+    plot.savefig(root / "docs/scaling.png", dpi=100)
 
 
 if __name__ == "__main__":

@@ -11,15 +11,20 @@ import pyarrow.parquet as pq
 
 import carambola
 from benchmarks.jobs import (
+    BEST_RED,
     EXHAUSTIVE,
     EXPAND,
     JOBS,
+    MANY_REDS,
+    MOST_CUSHIONS_PER_SHOT,
     MOVE,
     MOVED,
+    ONE_RED,
     READ_BOARD,
     REDS,
     RUNS,
     SIMULATE,
+    SIMULATE_EACH,
     SIMULATE_FEW,
     SIMULATE_FILE,
     SIMULATE_WITH,
@@ -31,7 +36,7 @@ from carambola._base.threads import for_each_chunk
 from carambola._bench.entrants import NUMPY, OURS, PEERS, STEPPER
 from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
-from carambola._boards.tables import BOARDS, CARAMBOLAS
+from carambola._boards.tables import BOARDS, TABLES
 from carambola._files import pipeline
 from carambola._report.part_file import GROUP_ROWS, writer_options
 from carambola_kernels.peers import NUMPY_CHUNK_ROWS, step_every_red
@@ -51,21 +56,29 @@ RUNS.add("DuckDB")(partial(in_duckdb.write, in_duckdb.RUNS))
 RUNS.add("Polars")(partial(in_polars.write, in_polars.runs))
 
 
-def ready_made(size):
-    rows = carambola.find_carambolas(size)
-    return pa.table([rows[name].to_numpy() for name in rows], schema=CARAMBOLAS.schema), size
+def ready_made(table, find, size):
+    rows = find(size)
+    return pa.table([rows[name].to_numpy() for name in rows], schema=table.schema), size
 
 
-@SWEEP.add("pyarrow, given the rows", prepare=ready_made, answers=False, slow=True)
-def only_encode(given, threads):
+def only_encode(table, given, threads):
     rows, size = given
-    options = writer_options(Grid.from_arguments(size, None, None, 3), CARAMBOLAS)
+    options = writer_options(Grid.from_arguments(size, None, None, 3), table)
 
     def write_part(part):
         pq.write_table(rows[part], f"{part.start}.parquet", row_group_size=GROUP_ROWS, **options)
 
-    for_each_chunk(write_part, len(rows), threads, CARAMBOLAS.least_part_rows)
+    for_each_chunk(write_part, len(rows), threads, table.least_part_rows)
     return Path()
+
+
+for job, table, find in (
+    (SWEEP, TABLES["carambolas"], carambola.find_carambolas),
+    (RUNS, TABLES["runs"], carambola.find_runs),
+):
+    prepare = partial(ready_made, table, find)
+    add = job.add("pyarrow, given the rows", prepare=prepare, answers=False, slow=job is SWEEP)
+    add(partial(only_encode, table))
 
 
 @EXPAND.add(OURS)
@@ -100,6 +113,34 @@ def group_reds_in_polars(size, threads):
     return reds.collect(engine="streaming").to_pandas()
 
 
+@MANY_REDS.add(OURS)
+def summarize_many_reds(size, threads):
+    return summarize_reds(size, threads)
+
+
+@MANY_REDS.add("NumPy, only filling the result", answers=False)
+def only_fill(size, threads):
+    out = np.empty((3, (size - 2) ** 2), np.int64)
+    for_each_chunk(lambda rows: out[:, rows].fill(1), out.shape[1], threads, 2**20)
+    return out.T
+
+
+@ONE_RED.add(OURS)
+def find_one_red(size, threads):
+    return carambola.find_carambolas(size, red=BEST_RED, workers=threads)
+
+
+@ONE_RED.add(NUMPY)
+def find_one_red_in_numpy(size, threads):
+    lines, sides, found = vectorised.lines_of(BEST_RED), np.arange(3, size + 1), []
+
+    def solve(rows):
+        found.extend(vectorised.on_line(line, BEST_RED, sides[rows], size) for line in lines)
+
+    for_each_chunk(solve, len(sides), threads, 2**16)
+    return pd.DataFrame(np.hstack(found).T, columns=TABLES["carambolas"].columns, copy=False)
+
+
 def simulate(cushions, shots, threads):
     return carambola.simulate(shots, cushions=cushions, workers=threads)
 
@@ -124,6 +165,10 @@ for cushions, job in {3: SIMULATE, **SIMULATE_WITH}.items():
             job.add(name, answers=False)(run)
     if cushions != 3:
         job.add("carambola, 3 cushions", answers=False)(partial(simulate, 3))
+SIMULATE_EACH.add(OURS)(partial(simulate, "wanted"))
+SIMULATE_EACH.add(f"carambola, {MOST_CUSHIONS_PER_SHOT} cushions for all", answers=False)(
+    partial(simulate, MOST_CUSHIONS_PER_SHOT)
+)
 SIMULATE_FEW.add(OURS, threaded=False)(partial(simulate, 3))
 
 

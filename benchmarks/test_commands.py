@@ -51,7 +51,12 @@ def test_compilation(benchmark, command, cache, tmp_path):
 @pytest.mark.benchmark(group="memory")
 @pytest.mark.parametrize(
     ("size", "tables"),
-    [(250, "boards,carambolas"), (1000, "boards,carambolas"), (3000, "runs"), (10_000, "runs")],
+    [
+        (250, "boards,carambolas"),
+        (1000, "boards,carambolas"),
+        (3000, "runs"),
+        (10_000, "boards,runs"),
+    ],
 )
 def test_whole_sweep(benchmark, size, tables, tiny, tmp_path):
     assert commands.run("sweep", 10, "--tables", tables, "-o", tmp_path / "compiled").code == 0
