@@ -157,16 +157,16 @@ def test_a_report_that_was_replaced_says_so_even_between_two_batches(folder):
     assert "was replaced" in repr(report)
 
 
-@pytest.mark.parametrize("stage", ["remove_parts", "write_part"])
+@pytest.mark.parametrize("stage", ["sweep.remove_parts", "worker.write_part"])
 def test_a_part_that_vanishes_as_its_report_is_overwritten(folder, monkeypatch, stage):
-    def stop(*arguments):
-        if stage == "remove_parts":
+    def stop(*arguments, **_):
+        if stage == "sweep.remove_parts":
             remove_parts(*arguments)
         raise KeyboardInterrupt
 
     batches = carambola.open_report(folder).batches("carambolas")
     next(batches)
-    monkeypatch.setattr(f"carambola._report.sweep.{stage}", stop)
+    monkeypatch.setattr(f"carambola._report.{stage}", stop)
     with pytest.raises(KeyboardInterrupt):
         carambola.sweep(folder, 20, overwrite=True)
     with pytest.raises(ReportError, match="was replaced"):

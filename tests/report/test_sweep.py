@@ -5,6 +5,8 @@ import fcntl
 import json
 import os
 import re
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -164,13 +166,14 @@ def test_parts_without_a_manifest_are_not_replaced_unasked(cli, folder):
 
 
 def test_a_sweep_that_stops_has_recorded_the_parts_before_it(tmp_path, small_parts, monkeypatch):
-    def fail_on_the_third(orders, entry):
+    def fail_on_the_third(orders, entry, cores):
         if entry.number == 2:
             raise OSError("no space")
-        return worker.write_part(orders, entry)
+        return write_part(orders, entry, cores)
 
     monkeypatch.setattr(sweep, "_CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(sweep, "write_part", fail_on_the_third)
+    write_part = worker.write_part
+    monkeypatch.setattr(worker, "write_part", fail_on_the_third)
     with pytest.raises(OSError, match="no space"):
         carambola.sweep(tmp_path, 20, tables="carambolas", workers=1)
     parts = json.loads((tmp_path / "manifest.json").read_text())["parts"]["carambolas"]
@@ -229,15 +232,15 @@ def test_a_file_system_without_flock_is_named(cli, folder, monkeypatch, number):
     assert cli("sweep", 20, "-o", folder).code == 0
 
 
-@pytest.mark.parametrize("stage", ["count_rows", "write_part"])
+@pytest.mark.parametrize("stage", ["sweep.count_rows", "worker.write_part"])
 def test_the_advice_after_a_stopped_overwrite_works(cli, folder, monkeypatch, stage):
-    def stop(*_):
+    def stop(*_, **__):
         raise OSError(errno.EIO, "stopped")
 
     with monkeypatch.context() as patch:
-        patch.setattr(sweep, stage, stop)
+        patch.setattr(f"carambola._report.{stage}", stop)
         resume = "without --overwrite" in cli("sweep", 9, "--overwrite", "-o", folder).err
-    assert resume == (stage == "write_part")
+    assert resume == (stage == "worker.write_part")
     assert cli("sweep", 9, *["--overwrite"] * (not resume), "-o", folder).code == 0
 
 
@@ -256,3 +259,16 @@ def test_a_file_is_no_folder_for_a_report(cli, tmp_path):
     (tmp_path / "notes").write_text("mine")
     assert "is a file" in cli("sweep", 9, "--overwrite", "-o", tmp_path / "notes").err
     assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_one_worker_encodes_one_part_at_a_time(tmp_path, small_parts, monkeypatch):
+    encode, alone = worker.encode, threading.Lock()
+
+    def encode_alone(*arguments):
+        assert alone.acquire(blocking=False)
+        time.sleep(0.01)
+        encode(*arguments)
+        alone.release()
+
+    monkeypatch.setattr(worker, "encode", encode_alone)
+    assert carambola.sweep(tmp_path, 20, workers=1).verify().parts == 5

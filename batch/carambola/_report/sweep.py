@@ -14,11 +14,7 @@ import carambola
 from carambola._base.errors import InputError, ReportError
 from carambola._base.progress import announcing_compiles, notice, progress_bar
 from carambola._base.text import plural
-from carambola._base.threads import (
-    Executor,
-    threaded_map,
-    worker_count,
-)
+from carambola._base.threads import Executor, threaded_map, worker_count
 from carambola._boards.boards import boards_of
 from carambola._boards.grid import EvenSides
 from carambola._boards.plan import Tally, count_rows
@@ -45,7 +41,13 @@ from carambola._report.manifest import (
     write_manifest,
 )
 from carambola._report.reader import Report
-from carambola._report.worker import Orders, check_worker, confirm_part, write_part
+from carambola._report.worker import (
+    Orders,
+    check_worker,
+    confirm_part,
+    write_on_threads,
+    write_part,
+)
 
 _CHECKPOINT_SECONDS = 5
 _ROWS_WORTH_A_HINT = 10**10
@@ -131,17 +133,14 @@ def sweep(
                 remove_parts(folder)
                 missing = list(manifest.entries())
 
-            if missing or not manifest.complete:
-                spread = cluster.map if cluster else partial(threaded_map, workers=threads)
-                _finish(
-                    manifest,
-                    missing,
-                    orders,
-                    spread(partial(write_part, orders), missing),
-                    progress,
-                )
-            else:
+            if manifest.complete and not missing:
                 notice(progress, f"{folder} is already complete; nothing to do.")
+            elif cluster:
+                written = cluster.map(partial(write_part, orders), missing)
+                _finish(manifest, missing, orders, written, progress)
+            else:
+                written = write_on_threads(orders, missing, threads)
+                _finish(manifest, missing, orders, written, progress)
             return Report(folder, manifest, partial=False)
 
 
