@@ -49,10 +49,10 @@ def test_the_speed_is_the_timed_shots_over_the_median_turn(spend):
 
 
 def test_a_slow_kernel_has_fewer_turns_and_each_size_has_its_own(spend):
-    seconds = {100: [0.5, 2, 9], 300: [3, 9]}
+    seconds = {100: [0.5, 2, 1.25, 9], 300: [12, 9]}
     mine = ranked(taking(spend, seconds), shots=[100, 300]).loc["mine"]
-    assert mine.turns.tolist() == [2, 1]
-    assert mine.shots_per_second.tolist() == pytest.approx([80, 100])
+    assert mine.turns.tolist() == [3, 1]
+    assert mine.shots_per_second.tolist() == pytest.approx([80, 25])
 
 
 def test_the_steppers_speed_is_of_the_shots_that_it_played(spend, monkeypatch):

@@ -18,7 +18,8 @@ from carambola._bench.trial import Trial
 from carambola._bench.turn import Turn, take_turn
 
 ROUNDS = 5
-_SECONDS_A_KERNEL = 2
+_TURNS_FOR_A_SPREAD = 3
+_ENOUGH_SECONDS, _MOST_SECONDS = 2, 10  # For one kernel on one size.
 _STEPPER_STEPS = 4 * 10**8
 _WARM_UP_SHOTS = 64
 
@@ -127,7 +128,12 @@ def time_each(
     with progress_bar(progress, action, ROUNDS * len(shares), "turns") as advance:
         # They take turns, so that a drift in the machine's speed falls on all alike.
         for entrant in [*shares] * ROUNDS:
-            if not entrant.fault and sum(seconds[entrant]) < _SECONDS_A_KERNEL:
+            if not entrant.fault and _has_time_left(seconds[entrant]):
                 seconds[entrant].append(entrant.attempt(shares[entrant].rotated(next(_rotations))))
             advance(1)
     return ((entrant, len(share), seconds[entrant]) for entrant, share in shares.items())
+
+
+def _has_time_left(turns: list[float]) -> bool:
+    allowed = _MOST_SECONDS if len(turns) < _TURNS_FOR_A_SPREAD else _ENOUGH_SECONDS
+    return sum(turns) < allowed
