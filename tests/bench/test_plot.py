@@ -58,6 +58,12 @@ def test_several_sizes_give_a_line_for_each_kernel_and_number_of_threads():
     assert texts(ax.get_legend().texts) == [" _mine", "2 threads", "1 thread"]
 
 
+def test_sizes_cut_to_about_the_same_make_one_point():
+    table = run(sizes=(1234, 436_444, 436_292), speeds={"stepper": 4.0})
+    ax = drawn(table.assign(shots_asked=[1234, 10**6, 10**7]))
+    assert ax.containers[0].lines[0].get_xdata().tolist() == [1234, 440_000]
+
+
 def test_repeats_are_pooled_and_other_machines_are_drawn_apart():
     runs = [
         run(speeds={"a": speed}, cpu=cpu) for speed, cpu in zip((1, 2, 9, 5), "XXXY", strict=True)

@@ -100,8 +100,11 @@ def _pooled(rows: pd.DataFrame) -> pd.DataFrame:
     for column, in_words in _PROVENANCE.items():
         if column in rows and rows[column].nunique() > 1:
             names += ", " + rows[column].map(in_words)
-    points = rows.assign(kernel=names).groupby(["kernel", "workers", "shots"], as_index=False)
-    speeds = points.agg(
+    # The stepper has time for about as many shots of each large size. These make one point.
+    cut_short = rows.shots < rows.get("shots_asked", rows.shots)
+    shots = rows.shots.mask(cut_short, rows.shots.map(lambda count: int(float(f"{count:.2g}"))))
+    points = rows.assign(kernel=names, shots=shots)
+    speeds = points.groupby(["kernel", "workers", "shots"], as_index=False).agg(
         speed=("shots_per_second", "median"), slowest=("slowest", "min"), fastest=("fastest", "max")
     )
     return speeds.sort_values("speed", ascending=False)
