@@ -61,9 +61,9 @@ def _whole_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[
             end = match.end()
         else:  # A last carriage return may be half of a line end.
             end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-        yield line, text[:end]
-        line += _count_lines(text[:end])
-        rest = text[end:]
+        whole, rest = text[:end], text[end:]
+        yield line, whole
+        line += _count_lines(whole)
         can_still_end = more and len(rest) <= MAX_RECORD_CHARS
         if rest and not can_still_end:
             raise InputError(

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from carambola._base.atomic import replacing
+from carambola._base.atomic import replacing, streaming_to
 from carambola._base.errors import InputError
 from carambola._files.block import one_array
 from carambola._files.parquet import SUFFIXES
@@ -55,7 +55,7 @@ def opened_output(target: Path | None) -> Iterator[BinaryIO]:
     if target is None:
         yield sys.stdout.buffer
     else:
-        with replacing(target) as draft, draft.open("wb") as sink:
+        with streaming_to(target) as sink:
             yield sink
 
 
@@ -66,7 +66,7 @@ def saving(target: Path | None) -> Iterator[Callable[[object], None]]:
         yield lambda table: None
         return
     output = output_format(target)
-    with opened_output(target) as sink:
+    with replacing(target) as draft, draft.open("wb") as sink:
 
         def save(table: object) -> None:
             encoded = output.encode(pa.table(table), {})
@@ -140,7 +140,7 @@ def _encode_csv(
         ]
     options = pyarrow.csv.WriteOptions(
         include_header=False,
-        batch_size=2**14,
+        batch_size=2**16,
         delimiter=delimiter,
         quoting_style="needed" if quoted else "none",
     )
@@ -153,9 +153,10 @@ def _as_digits(column: pa.Array, spelling: pa.ChunkedArray | None) -> pa.Array:
     """Integers as text, where there is a quicker way than the writer formatting them."""
     if spelling is not None and _is_plain_digits(cells := one_array(spelling)):
         return cells
-    if pa.types.is_integer(column.type):
-        with suppress(pa.ArrowIndexError):
-            return _SMALL_NUMBERS.take(column)
+    if pa.types.is_integer(column.type) and len(column) and not column.null_count:
+        values = np.asarray(column)
+        if values.min() >= 0 and values.max() < len(_SMALL_NUMBERS):
+            return pc.take(_SMALL_NUMBERS, column, boundscheck=False)
     return column
 
 
