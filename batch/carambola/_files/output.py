@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
-import pyarrow.csv
 
 from carambola._base.atomic import replacing, streaming_to
 from carambola._base.errors import InputError

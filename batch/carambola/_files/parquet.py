@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from carambola._base.errors import InputError
-from carambola._files.batches import BLOCK_ROWS, Opener, bounded_blocks
 from carambola._files.block import Block, LazyBlock, proper_names
 from carambola._files.metadata import with_index
+from carambola._files.parquet_blocks import BLOCK_ROWS, Opener, bounded_blocks
 
 SUFFIXES = (".parquet", ".parq", ".pq")
 

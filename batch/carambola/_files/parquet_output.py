@@ -5,7 +5,6 @@ from itertools import chain
 from typing import BinaryIO
 
 import pyarrow as pa
-import pyarrow.csv
 import pyarrow.parquet as pq
 
 from carambola._base.errors import InputError
