@@ -11,8 +11,7 @@ from tests.files.test_tables import SHOTS
 @pytest.mark.filterwarnings("ignore:the results replace")
 @pytest.mark.parametrize("name", ["wanted", "cushions", "n", "N"])
 def test_a_file_gives_the_python_result(simulate, small_blocks, tmp_path, name):
-    shots = pd.DataFrame({"id": 1, name: SHOTS.index % 7, **SHOTS})
-    shots = shots[["id", *SHOTS, *{name} - {*SHOTS}]]
+    shots = pd.DataFrame({name: SHOTS.index % 7, "id": 1, **SHOTS})[::5].reset_index(drop=True)
     expected = carambola.simulate(shots, cushions=name)
     text = shots.to_csv(index=False).replace("wanted", "Wanted ")
     assert simulate(text, "--cushions-from", name).out == expected.to_csv(index=False)

@@ -15,7 +15,7 @@ from carambola._balls.many import ball_columns, check_ball_names, move_columns
 from carambola._base.errors import InputError
 from carambola._base.frames import Numbers, check_names, outcome_array
 from carambola._base.progress import Advance, progress_bar
-from carambola._base.rules import ENDING_COLUMNS, bounded
+from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, bounded
 from carambola._base.streams import STANDARD_STREAM, opened_text, say
 from carambola._base.threads import threaded_map, worker_count
 from carambola._files.block import Block, LazyBlock
@@ -31,6 +31,8 @@ class Job(NamedTuple):
     required: Sequence[str]
     known: Sequence[str]
     """Names to recognise in any spelling."""
+    usual_order: Sequence[str]
+    """Required columns that share out their places in this order. Others stay where they are."""
     added: Sequence[str]
     """The new columns. They come last, and replace any with the same names."""
     check_names: Callable[[list[str]], None]
@@ -54,6 +56,7 @@ def simulate_job(cushions: int | str) -> Job:
     return Job(
         required=required,
         known=required,
+        usual_order=SHOT_COLUMNS,
         added=ENDING_COLUMNS,
         check_names=check_shot_names,
         compute=compute,
@@ -65,6 +68,7 @@ def move_job(dt: int | None) -> Job:
     return Job(
         required=ball_columns(dt),
         known=ball_columns(dt=None),
+        usual_order=ball_columns(dt),
         added=(),
         check_names=lambda names: check_ball_names(names, dt),
         compute=lambda balls: move_columns(balls, dt, workers=1),
@@ -125,19 +129,21 @@ def _compute(job: Job, block: Block) -> tuple[dict[str, Numbers], dict[str, Any]
 
 
 def _with_results(job: Job, rows: pa.Table, ours: dict[str, Any]) -> pa.Table:
-    """Put in our columns. The required ones share out their places in the usual order."""
+    """Put in our columns, which are the required ones and the results."""
 
     def our_column(name: str) -> tuple[pa.Field, pa.Array]:
         values = pa.array(ours[name])
         return pa.field(name, values.type), values
 
-    usual_order = iter(job.required)
+    usual_order = iter(job.usual_order)
     columns = []
     for field, column in zip(rows.schema, rows.columns, strict=True):
         if field.name not in ours:
             columns.append((field, column))
-        elif field.name not in job.added:
+        elif field.name in job.usual_order:
             columns.append(our_column(next(usual_order)))
+        elif field.name not in job.added:
+            columns.append(our_column(field.name))
     columns += map(our_column, job.added)
 
     fields, values = zip(*columns, strict=True)

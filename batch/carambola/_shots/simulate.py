@@ -92,6 +92,8 @@ def simulate(
 
 def count_or_name(cushions: int | str) -> int | str:
     """A checked count of cushions, or the name of the column that holds the counts."""
+    if pd.api.types.is_list_like(cushions):
+        raise InputError("cushions must be one count; for one a shot, give the name of a column")
     if not isinstance(cushions, str):
         return checked_cushions(cushions)
     if not cushions.strip():
