@@ -56,7 +56,7 @@ def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None, **options: 
     else:
         _colour_by_side(ax, dots, style, options)
     if dots.ratio.max() == widest:
-        ax.plot(widest, 1, ">", color="black", markersize=3, label="and longer boards")
+        ax.plot(widest, 1, ">", color="black", ms=3 * scale_of(ax), label="and longer boards")
     ax.xaxis.set_major_locator(MultipleLocator(1) if ax.get_xlim()[1] < 10 else RoundTicks())
     ax.set_xlabel("b / a, for sides a+1 ≤ b+1")
     ax.set(ylabel="(reds per corner + 1) / a", ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
