@@ -92,7 +92,8 @@ def mover_hasta_chocar(t: list[list[str]], b: Bola) -> Literal["red", "cushion",
     dx, dy = b.x_sig - b.x_act, b.y_sig - b.y_act
     if dx == dy == 0:
         return "corner"
-    on_board = all(0 <= x < n and 0 <= y < m for x, y in ((b.x_act, b.y_act), (b.x_sig, b.y_sig)))
+    this_and_next = (b.x_act, b.y_act), (b.x_sig, b.y_sig)
+    on_board = all(0 <= x < n and 0 <= y < m for x, y in this_and_next)
     if not (on_board and abs(dx) == abs(dy) == 1):
         raise ValueError(f"{b} must step diagonally between cells of the {n} by {m} board")
 

@@ -26,11 +26,12 @@ def _move_axis(side: int, x: int, v: int, dt: int) -> tuple[bool, int, int]:
     period = 2 * side
     small_v, small_dt = min(max(v, -_SMALL), _SMALL), min(max(dt, -_SMALL), _SMALL)
     reach = x + small_v * small_dt
-    congruent = reach if small_v == v and small_dt == dt else x + (v % period) * (dt % period)
+    reach_is_exact = small_v == v and small_dt == dt
+    congruent = reach if reach_is_exact else x + (v % period) * (dt % period)
     phase = congruent % period
     # A ball on a wall has not bounced yet, so there it matters which way it came.
-    at_wall = ((phase == 0) & (reach > 0)) | ((phase == side) & (reach < 0))
-    turned = (phase > side) | at_wall
+    turned_on_wall = ((phase == 0) & (reach > 0)) | ((phase == side) & (reach < 0))
+    turned = (phase > side) | turned_on_wall
     if turned & (v == _IRREVERSIBLE):
         return False, x, v
     return True, side - abs(phase - side), -v if turned else v

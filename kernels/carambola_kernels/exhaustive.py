@@ -15,6 +15,8 @@ _Marks = NDArray[np.uint8]
 """A byte for each diagonal, in which corner `c` has two bits. Bit `c` says that its white covers
 the diagonal before the scoring leg, and bit `4 + c` that it does so before or on that leg."""
 
+_BEFORE, _BY_THEN = 0x01, 0x10  # The two bits of corner 0.
+
 
 @helper
 def _mark_legs(a: int, b: int, corner: int, cushions: int, falling: _Marks, rising: _Marks) -> int:
@@ -23,12 +25,14 @@ def _mark_legs(a: int, b: int, corner: int, cushions: int, falling: _Marks, risi
     for leg in range(cushions + 1):
         dx = 1 if x == 0 else -1 if x == a else dx
         dy = 1 if y == 0 else -1 if y == b else dy
-        bits = (0x11 if leg < cushions else 0x10) << corner
+        bits = (_BEFORE | _BY_THEN if leg < cushions else _BY_THEN) << corner
         if dx == dy:
             falling[y - x + a] |= bits
         else:
             rising[x + y] |= bits
-        length = min(a - x if dx > 0 else x, b - y if dy > 0 else y)
+        to_wall_x = a - x if dx > 0 else x
+        to_wall_y = b - y if dy > 0 else y
+        length = min(to_wall_x, to_wall_y)
         x, y = x + length * dx, y + length * dy
         if (x == 0 or x == a) and (y == 0 or y == b):
             return CORNER
@@ -37,7 +41,7 @@ def _mark_legs(a: int, b: int, corner: int, cushions: int, falling: _Marks, risi
 
 @helper
 def _count_each_half(bits: np.uint8) -> tuple[np.uint8, np.uint8]:
-    """The casts keep Numba from widening the lanes to 64 bits."""
+    """The set bits of the low half, and of the high. The casts keep Numba's lanes 8 bits wide."""
     pairs = np.uint8(np.uint8(bits & 0x55) + np.uint8(np.uint8(bits >> 1) & 0x55))
     both = np.uint8(np.uint8(pairs & 0x33) + np.uint8(np.uint8(pairs >> 2) & 0x33))
     return np.uint8(both & 15), np.uint8(both >> 4)

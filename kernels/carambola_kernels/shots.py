@@ -84,8 +84,10 @@ def play_three_cushions(shots: Shots, most: int, each: Column, endings: Endings)
         back = 2 * long - out
 
         # With no red, the ball stops at the cushion too many, or sooner in a corner.
-        crossings = wanted * short
-        limit = min(crossings + short, max(crossings, long), 2 * long)
+        # Of the walls up to that cushion, none, one or two are ends of the long side.
+        with_no_end = wanted * short + short
+        with_one_end = max(wanted * short, long)
+        limit = min(with_no_end, with_one_end, 2 * long)
         corner_out = (
             (long == short) | (long == 2 * short) | (long == 3 * short) | (long == 4 * short)
         )

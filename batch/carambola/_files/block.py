@@ -24,10 +24,8 @@ def one_array(column: pa.ChunkedArray) -> pa.Array:
 
 def proper_names(headers: Iterable[str], known: Sequence[str]) -> list[str]:
     """Spell `Red X`, `RED-X` and `redX` as `red_x`. Other headers stay as they are."""
-    spellings = {_letters(name): name for name in known}
-    return [
-        header if header in known else spellings.get(_letters(header), header) for header in headers
-    ]
+    by_letters = {_letters(name): name for name in known}
+    return [name if name in known else by_letters.get(_letters(name), name) for name in headers]
 
 
 def _letters(header: str) -> str:

@@ -47,23 +47,23 @@ def read_delimited(
 
 
 def _whole_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[int, str]]:
-    """Cut the text after records whose quotes are in order, and number each run's first line.
+    """Cut the text after records whose quotes are in order, and number each block's first line.
 
     Both parsers let a quote that is never closed swallow the rows after it, so that is found here.
     """
-    records = _records_pattern(header.delimiter)
+    whole_records = _records_pattern(header.delimiter)
     line = header.end + 1
     while True:
         more = stream.read(BLOCK_CHARS)
         if not more and not text.endswith("\n"):
             text += "\n"
-        if '"' in text and (match := records.match(text)):
+        if '"' in text and (match := whole_records.match(text)):
             end = match.end()
         else:  # A last carriage return may be half of a line end.
             end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-        whole, rest = text[:end], text[end:]
-        yield line, whole
-        line += _count_lines(whole)
+        block, rest = text[:end], text[end:]
+        yield line, block
+        line += _count_lines(block)
         can_still_end = more and len(rest) <= MAX_RECORD_CHARS
         if rest and not can_still_end:
             raise InputError(
@@ -101,13 +101,10 @@ def _count_lines(text: str) -> int:
 def _parse(text: str, first_line: int, header: Header, known: Sequence[str]) -> Block:
     columns = _parse_tidy(text, header, known)
     if columns is None:
-        rows = [
-            _checked(line, cells, header, known)
-            for line, cells in _records(text, first_line, header)
-        ]
-        columns = [
-            pa.array([row[i] for row in rows], pa.string()) for i in range(len(header.names))
-        ]
+        records = _records(text, first_line, header)
+        rows = [_checked(line, cells, header, known) for line, cells in records]
+        width = len(header.names)
+        columns = [pa.array([row[i] for row in rows], pa.string()) for i in range(width)]
 
     def place(row: int) -> str:
         line, _ = next(islice(_records(text, first_line, header), row, None))

@@ -101,11 +101,9 @@ def _text_column(field: pa.Field, column: pa.Array) -> tuple[pa.Array, bool]:
     if pa.types.is_dictionary(column.type):
         distinct, quoted = _text_column(field, column.dictionary)
         return distinct.take(column.indices), quoted
-    opaque = _extension(field) not in ("", "arrow.json") or pa.types.is_fixed_size_binary(
-        field.type
-    )
+    stored_as_meant = _extension(field) in ("", "arrow.json")
     text = None
-    if not opaque:
+    if stored_as_meant and not pa.types.is_fixed_size_binary(field.type):
         with suppress(pa.ArrowException):
             text = column.cast(pa.string())
     if text is None:

@@ -29,11 +29,11 @@ def with_index(rows: pa.Table, file: pa.Schema, first: int, total: int) -> pa.Ta
     notes = _from_pandas(file)
     named = {column.get("field_name") for column in notes["columns"] if column["name"] is not None}
 
-    def numbers_rows(field: pa.Field) -> bool:
+    def is_row_number(field: pa.Field) -> bool:
         unnamed = _UNNAMED_INDEX.fullmatch(field.name) and field.name not in named
         return bool(unnamed and pa.types.is_integer(field.type))
 
-    rows = rows.select([i for i, field in enumerate(rows.schema) if not numbers_rows(field)])
+    rows = rows.select([i for i, field in enumerate(rows.schema) if not is_row_number(field)])
     for index in notes["index_columns"]:
         # pandas keeps an evenly spaced index in the metadata alone, as a dict.
         if isinstance(index, dict) and index["name"] is not None:

@@ -12,8 +12,8 @@ from carambola._base.errors import InputError
 
 def encode_parquet(rows: pa.Table, spellings: object) -> pa.Table:
     """Put last any column that would make Dask's filters on later columns lose rows."""
-    kinds = rows.schema.types
-    return rows.select(sorted(range(len(kinds)), key=lambda i: _miscounted_by_dask(kinds[i])))
+    goes_last = [_miscounted_by_dask(kind) for kind in rows.schema.types]
+    return rows.select(sorted(range(rows.num_columns), key=lambda i: goes_last[i]))
 
 
 def _miscounted_by_dask(kind: pa.DataType) -> bool:
@@ -40,5 +40,6 @@ def write_parquet(blocks: Iterator[pa.Table], sink: BinaryIO) -> None:
         write_statistics=True,  # Dask's filters lose every row of a column without them.
         write_page_checksum=True,
     ) as writer:
-        for rows in filter(len, chain([first], blocks)):
-            writer.write_table(rows)
+        for rows in chain([first], blocks):
+            if len(rows):
+                writer.write_table(rows)

@@ -91,9 +91,8 @@ def run(
         return len(rows), output.encode(rows, spellings)
 
     def encoded_blocks(advance: Advance) -> Iterator[Any]:
-        for count, encoded in threaded_map(
-            convert, _checked_blocks(job, source, encoding), workers
-        ):
+        blocks = _checked_blocks(job, source, encoding)
+        for count, encoded in threaded_map(convert, blocks, workers):
             yield encoded
             advance(count)
 

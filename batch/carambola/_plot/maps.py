@@ -135,17 +135,18 @@ def _gather(source: Source, column: str) -> _Cells:
     height, width = math.ceil(len(rows) / tall), math.ceil(len(columns) / wide)
     counts, zeros, totals = np.zeros((3, height * width))
     for x, y, values in source.batches:
-        i = (x - rows.start) // (rows.step * tall)
-        j = (y - columns.start) // (columns.step * wide)
+        down = (x - rows.start) // (rows.step * tall)
+        across = (y - columns.start) // (columns.step * wide)
         known = np.isfinite(values)
-        cell, values = (i * width + j)[known], values[known]
+        cell, values = (down * width + across)[known], values[known]
         counts += np.bincount(cell, minlength=len(counts))
         zeros += np.bincount(cell[values == 0], minlength=len(zeros))
         totals += np.bincount(cell, weights=values, minlength=len(totals))
     if not counts.any():
         raise InputError(f"column {column} has no values to draw")
     means = totals / np.where(counts > 0, counts, np.nan)
-    return _Cells(source, tall, wide, *(a.reshape(height, width) for a in (counts, zeros, means)))
+    images = (flat.reshape(height, width) for flat in (counts, zeros, means))
+    return _Cells(source, tall, wide, *images)
 
 
 def _draw_means(ax: Axes, cells: _Cells, column: str, noun: str, options: dict[str, Any]) -> None:

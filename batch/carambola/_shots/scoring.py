@@ -40,7 +40,8 @@ class Scoring:
         """The steps of each run, which are the same from every corner."""
         a, b = self.n - 1, self.m - 1
         sums = (i * a + j * b for i, j in scoring_leg(a, b, self.cushions).sums)
-        return filter(None, (range(before + 1, after) for before, after in pairwise(sums)))
+        between_sums = (range(before + 1, after) for before, after in pairwise(sums))
+        return (steps for steps in between_sums if steps)
 
     @property
     def per_corner(self) -> int:

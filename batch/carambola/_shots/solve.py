@@ -49,7 +49,8 @@ def hard_cases(count: int, max_size: int, seed: int) -> Iterator[list[int]]:
 
     count = bounded("count", count, 0)
     all_fit = max_size**2 <= MAX_TEXT_CELLS
-    chunks = sampled_chunks(count if all_fit else INT64_MAX, max_size, 3, seed)
+    to_sample = count if all_fit else INT64_MAX  # Chunks are drawn only until there are enough.
+    chunks = sampled_chunks(to_sample, max_size, 3, seed)
     shots = (shot for chunk in chunks for shot in chunk.T.tolist())
     printable = (shot for shot in shots if shot[0] * shot[1] <= MAX_TEXT_CELLS)
     return islice(printable, count)
