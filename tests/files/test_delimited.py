@@ -4,6 +4,8 @@ import io
 import pyarrow as pa
 import pytest
 
+from carambola._files import delimited
+
 HEADER = "n,m,white_x,white_y,red_x,red_y"
 ROWS = ["4,6,0,0,1,3", "1200,5,0,0,1,1"]
 CLEAN = "\n".join([HEADER, *ROWS, ""])
@@ -143,9 +145,10 @@ def test_an_index_of_labels_is_kept(simulate):
     assert cells(simulate(f",{HEADER}\nfirst,{ROWS[0]}\n").out)[1][0] == "first"
 
 
-@pytest.mark.slow
-def test_a_line_without_end_is_refused(simulate):
-    assert "line 2: a row may have at most" in simulate(f"{HEADER}\n" + "1" * 2**26).err
+def test_a_line_without_end_is_refused(simulate, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_CHARS", 2**14)
+    monkeypatch.setattr(delimited, "MAX_RECORD_CHARS", 2**16)
+    assert "line 2: a row may have at most" in simulate(f"{HEADER}\n" + "1" * 2**18).err
 
 
 @pytest.mark.parametrize(("suffix", "codec"), [("GZ", "gzip"), ("bz2", "bz2"), ("zst", "zstd")])

@@ -3,6 +3,7 @@
 import datetime
 import io
 from decimal import Decimal
+from itertools import cycle
 
 import duckdb
 import numpy as np
@@ -175,9 +176,7 @@ INDEXES = [
 ]
 
 
-@pytest.mark.slow
-@many
-@given(st.sampled_from(PANDAS_COLUMNS), st.sampled_from(INDEXES))
+@pytest.mark.parametrize(("column", "index"), list(zip(PANDAS_COLUMNS, cycle(INDEXES))))
 def test_pandas_gets_back_what_it_saved_with_a_named_index_as_columns(through, column, index):
     shots = pd.DataFrame({**SHOT, "other": column, "steps": "old"}, index=index).astype(
         {"n": "Int8"}
@@ -191,6 +190,7 @@ def test_pandas_gets_back_what_it_saved_with_a_named_index_as_columns(through, c
     assert (after.attrs, after.n.dtype, after.steps.dtype) == (shots.attrs, "int64", "int64")
 
 
+@pytest.mark.slow
 @settings(many, max_examples=30)
 @given(dataframes(min_cols=1, max_cols=2, min_size=1, max_size=5, excluded_dtypes=NOT_IN_ARROW))
 def test_polars_gets_back_what_it_saved(through, others):

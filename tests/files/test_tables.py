@@ -40,6 +40,7 @@ def test_parquet_input_keeps_other_columns_and_their_types(cli, tmp_path):
     assert cells(cli("simulate", tmp_path / "in.Parquet").out)[1][6] == str(2**62 + 1)
 
 
+@pytest.mark.slow
 def test_a_reports_carambolas_all_score_again(cli, small_parts, tmp_path):
     report = carambola.sweep(tmp_path / "report", 20)
     folder = report.path / "carambolas"

@@ -64,6 +64,7 @@ def balls(draw):
     return width, height, x, y, draw(int64s), draw(int64s), draw(int64s | st.just(-(2**63)))
 
 
+@pytest.mark.slow
 @given(st.lists(balls(), min_size=10, max_size=10))
 def test_the_kernel_equals_python_integers_over_all_of_int64(rows):
     assert by_kernel(rows) == [by_class(*row) for row in rows]

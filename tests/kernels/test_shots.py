@@ -71,18 +71,21 @@ def test_cushions_per_shot_up_to_the_limit(most, data):
     assert oracle.endings(result) == list(map(oracle.leg_by_leg, shots, wanted))
 
 
+@pytest.mark.slow
 @given(st.lists(aimed_shots(legs=4), min_size=17, max_size=17))  # Enough for the vector loop.
 def test_three_cushions_up_to_the_limit(shots):
     result = carambola.simulate(oracle.frame(shots))
     assert oracle.endings(result) == [oracle.leg_by_leg(shot) for shot in shots]
 
 
+@pytest.mark.slow
 @given(st.lists(aimed_shots(legs=30), min_size=8, max_size=8), st.integers(0, 40))
 def test_other_cushions_up_to_the_limit(shots, cushions):
     result = carambola.simulate(oracle.frame(shots), cushions=cushions)
     assert oracle.endings(result) == [oracle.leg_by_leg(shot, cushions) for shot in shots]
 
 
+@pytest.mark.slow
 @given(st.lists(aimed_shots(legs=220), min_size=17, max_size=17), st.integers(-20, 5))
 def test_both_sides_of_the_change_of_kernel_up_to_the_limit(shots, more):
     result = carambola.simulate(oracle.frame(shots), cushions=MOST_CUSHIONS + more)

@@ -62,11 +62,10 @@ def faults(figure):
 @pytest.mark.parametrize(
     ("size", "abreast", "layout"),
     [
-        ((3.5, 2.6), 1, None),
         ((3.5, 2), 2, None),
-        pytest.param((3.5, 2), 2, "tight", marks=pytest.mark.slow),
+        pytest.param((3.5, 2.6), 1, None, marks=pytest.mark.slow),
         pytest.param((7, 3), 2, "constrained", marks=pytest.mark.slow),
-        pytest.param((7, 5), 1, "constrained", marks=pytest.mark.slow),
+        pytest.param((7, 5), 1, "tight", marks=pytest.mark.slow),
     ],
 )
 def test_nothing_is_clipped_or_overlaps(picture, size, abreast, layout):
@@ -89,6 +88,13 @@ def test_pictures_keep_clear_of_each_other_and_of_plain_axes_in_a_grid():
     figure = Figure()
     axes = figure.subplots(2, 2).ravel()
     for picture, ax in zip(("red_map", "shot", "board"), axes[[0, 2, 3]], strict=True):
+        PICTURES[picture](ax)
+    assert faults(figure) == []
+
+
+def test_a_tight_layout_keeps_small_pictures_apart():
+    figure = Figure((3.5, 2), layout="tight")
+    for picture, ax in zip(("board_map", "shot"), figure.subplots(1, 2), strict=True):
         PICTURES[picture](ax)
     assert faults(figure) == []
 

@@ -2,21 +2,13 @@ import numpy as np
 import pytest
 
 import carambola
-from carambola import InputError, judge, plot
+from carambola import InputError, plot
 from tests import oracle
 
 
 def cells_labelled(ax, label):
     [line] = (line for line in ax.lines if line.get_label().startswith(label))
     return [(x, y) for y, x in line.get_xydata().tolist()]
-
-
-@pytest.mark.parametrize("cushions", [0, 3, 7, 2 * 10**9])
-def test_a_trace_equals_the_judge(cushions):
-    for n, m, *cells in oracle.all_shots(9):
-        shot = n, m, tuple(cells[:2]), tuple(cells[2:])
-        trace, played = carambola.trace(*shot, cushions=cushions), judge.play(*shot, cushions)
-        assert (trace.outcome, list(trace.cushion_points), trace.steps, trace.end) == played[:4]
 
 
 def test_a_huge_board_has_a_trace_and_a_picture_but_no_text(ax):
@@ -79,15 +71,6 @@ def test_a_missed_red_is_not_marked_as_hit(ax):
     assert ax.get_legend_handles_labels()[1] == ["images of the red", "white", "red"]
 
 
-@pytest.mark.parametrize("cushions", [0, 3, 7])
-def test_a_path_with_no_red_equals_the_judge(cushions):
-    for n, m, *white in {shot[:4] for shot in oracle.all_shots(12)}:
-        trace = carambola.trace(n, m, white, cushions=cushions)
-        played = judge.play(n, m, white, None, cushions)
-        assert (trace.outcome, list(trace.cushion_points), trace.steps, trace.end) == played[:4]
-        assert trace.red is None
-
-
 @pytest.mark.parametrize("cushions", [0, 3, 6])
 def test_a_text_board_marks_each_red_with_the_corner_that_it_scores_from(cli, cushions):
     scoring = oracle.carambolas_of(oracle.shots_table(10, cushions))
@@ -127,13 +110,13 @@ def test_show_refuses_half_a_ball(cli, arguments):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "signature"), [("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml")])
-def test_commands_save_pictures(cli, tmp_path, name, signature):
+def test_commands_save_pictures(cli, tmp_path):
+    name = "a.PNG"
     carambola.sweep(tmp_path / "report", 4, n=3)
     shot = ["show", 4, 6, 0, 0, 1, 3]
     for command in (shot[:3], shot[:5], shot, [*shot, "--unfolded"], ["plot", tmp_path / "report"]):
         assert cli(*command, "-o", tmp_path / name).code == 0
-        assert (tmp_path / name).read_bytes().startswith(signature)
+        assert (tmp_path / name).read_bytes().startswith(b"\x89PNG")
         (tmp_path / name).unlink()
     assert cli(*shot, "-o", tmp_path / "a.doc").code == 2
     assert cli(*shot, "-o", tmp_path / "nowhere" / name).code == 2

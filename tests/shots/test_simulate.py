@@ -123,10 +123,9 @@ def test_the_earliest_illegal_row_is_named_whatever_thread_finds_it():
         simulate(shots, workers=3)
 
 
-@pytest.mark.slow
 def test_threads_do_not_change_the_result():
     shots = pd.concat([oracle.frame(oracle.all_shots(12))] * 50)
-    pd.testing.assert_frame_equal(simulate(shots, workers=3), simulate(shots, workers=1))
+    assert simulate(shots, workers=3).equals(simulate(shots, workers=1))
 
 
 @pytest.mark.parametrize(
