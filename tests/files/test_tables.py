@@ -40,6 +40,13 @@ def test_parquet_input_keeps_other_columns_and_their_types(cli, tmp_path):
     assert cells(cli("simulate", tmp_path / "in.Parquet").out)[1][6] == str(2**62 + 1)
 
 
+@pytest.mark.parametrize("number", [-1, 0, 2**14 - 1, 2**14, None])
+def test_integers_at_the_ends_of_the_table_of_digits_come_out_right(simulate, number):
+    shots = SHOTS[:2].assign(id=pd.array([7, number], "Int64"))
+    written = cells(simulate(shots.to_parquet(), name="in.parquet").out)
+    assert [row[6] for row in written] == ["id", "7", "" if number is None else str(number)]
+
+
 @pytest.mark.slow
 def test_a_reports_carambolas_all_score_again(cli, small_parts, tmp_path):
     report = carambola.sweep(tmp_path / "report", 20)

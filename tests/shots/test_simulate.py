@@ -221,6 +221,11 @@ def test_a_missing_value_in_a_mapping_rounds_no_other(ids):
         assert (int(result.id[0]), pd.isna(result.id[1])) == (2**62 + 1, True)
 
 
+@pytest.mark.parametrize("integer", [2**53 + 1, -(2**53) - 1])
+def test_the_first_integers_that_a_float_would_round_are_kept(integer):
+    assert int(simulate({**SHOT, "id": [integer, None]}).id[0]) == integer
+
+
 def test_series_in_a_mapping_come_out_as_from_their_own_frame():
     others = {
         "lists": [[2**62 + 1, None], None],
