@@ -13,7 +13,7 @@ import pyarrow.dataset
 
 import carambola
 from carambola._base.frames import as_frame
-from carambola._bench.check import Trial
+from carambola._bench.trial import Trial
 
 SHOT = ["n", "m", "white_x", "white_y", "red_x", "red_y"]
 MOVED = ["x", "y", "vx", "vy"]

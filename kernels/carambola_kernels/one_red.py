@@ -1,4 +1,4 @@
-"""The carambolas of one red, which every board must be large enough to hold.
+"""The carambolas of one red.
 
 Given the walls met before the scoring leg, each axis says at which step the ball is level with the
 red. They agree along one line of boards, so a strip has one candidate for each corner and each
@@ -67,7 +67,10 @@ def _is_fresh(laws: Laws, step: int, a: int, b: int) -> bool:
 
 @Kernel
 def list_red(strips: Strips, laws: Laws, red: _Red, out: OutColumns, start: int) -> int:
-    """Fill `out` from `start` on, and return the next row. If `out` has no rows, only count."""
+    """Fill `out` from `start` on, and return the next row. If `out` has no rows, only count.
+
+    Every board must be large enough to hold the red.
+    """
     counting, row = out.shape[1] == 0, start
     # For each corner: its next candidate's index, the index after its last, and their step.
     candidate, past_last, steps = np.empty((3, 4), np.int64)
@@ -121,7 +124,8 @@ def find_red(runs: Columns, red: _Red, out: OutColumns) -> int:
     first, rows = 0, 0
     while first < runs.shape[1]:
         a, b, last = stored_board(runs, first)
-        for corner in range(4):
+        on_board = red[0] < a and red[1] < b
+        for corner in range(4 if on_board else 0):
             white_x, white_y = white(corner, a, b)
             for i in range(first, last):
                 run = stored_run(runs, i)

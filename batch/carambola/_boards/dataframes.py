@@ -199,7 +199,7 @@ def _summarized(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:
 
 def _listed(boards: Boards, table: TableSpec, workers: int, progress: bool) -> pd.DataFrame:
     check = partial(require_room, table, table.row_bytes, _ADVICE)
-    parts = count_rows(boards, workers, progress, check).parts(table, _ROWS_PER_TASK)
+    parts = count_rows(boards, [table], workers, progress, check).parts(table, _ROWS_PER_TASK)
     edges = [0, *accumulate(part.rows for part in parts)]
     positions = (part.position(boards) for part in parts)
     return _filled(boards, table, positions, edges, workers, progress)

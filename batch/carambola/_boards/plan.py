@@ -13,7 +13,7 @@ from carambola._base.threads import threaded_map
 from carambola._boards.boards import Boards, totals_before
 from carambola._boards.grid import Board
 from carambola._boards.part import Part
-from carambola._boards.tables import TABLES, TableSpec
+from carambola._boards.tables import TableSpec
 from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.columns import TALLY
 from carambola_kernels.tally import tally_strips
@@ -28,6 +28,7 @@ class Tally:
     totals: dict[str, int]
     """For each field of `TALLY`."""
     strip_rows: dict[TableSpec, Column]
+    """For the tables that may be cut into parts."""
     whole: bool
     """False while more boards are still to be counted."""
 
@@ -82,6 +83,7 @@ class Tally:
 
 def count_rows(
     boards: Boards,
+    to_cut: Iterable[TableSpec],
     workers: int,
     progress: bool = False,
     check: Callable[[Tally], None] = lambda tally: None,
@@ -91,7 +93,7 @@ def count_rows(
     With many cushions and sides the count takes a while. `check` then sees the boards so far, now
     and then, so that a refusal need not wait for the rest.
     """
-    strip_rows = {table: np.empty_like(boards.strips.n) for table in TABLES.values()}
+    strip_rows = {table: np.empty_like(boards.strips.n) for table in to_cut}
     totals, done = dict.fromkeys(TALLY._fields, 0), 0
 
     def count(chunk: Boards) -> tuple[OutColumns, list[int]]:

@@ -7,6 +7,7 @@ from carambola._base.text import aligned, plural
 from carambola._base.threads import worker_count
 from carambola._boards.boards import boards_of
 from carambola._boards.plan import count_rows
+from carambola._boards.tables import TABLES
 from carambola._report import size
 from carambola._report.folder import local_folder, require_ours
 from carambola._report.manifest import Parameters
@@ -18,7 +19,7 @@ def dry_run(parameters: Parameters, path: str | None, workers: int | None) -> st
     if path:
         require_ours(folder)
     with announcing_compiles(enabled=True):
-        tally = count_rows(boards_of(grid), worker_count(workers), progress=True)
+        tally = count_rows(boards_of(grid), TABLES.values(), worker_count(workers), progress=True)
         rows = tally.rows_of(parameters.specs)
         needed, free = size.estimate_bytes(grid, tally, rows), size.free_bytes(folder)
         hint = size.compact_hint(grid, tally, rows)

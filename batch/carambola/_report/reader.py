@@ -13,7 +13,7 @@ from carambola._base.errors import InputError, ReportError
 from carambola._base.frames import Tabular
 from carambola._base.rules import SHOT_COLUMNS, chosen
 from carambola._base.threads import worker_count
-from carambola._boards.choosing import Sides, checked_red, chosen_from, holding
+from carambola._boards.choosing import Sides, checked_red, chosen_from
 from carambola._boards.grid import Grid
 from carambola._boards.tables import TABLES
 from carambola._report import describe
@@ -340,7 +340,6 @@ class Report:
             if not set(SHOT_COLUMNS) <= set(table.columns):
                 raise InputError(f"`red` chooses among shots, and a row of {name!r} is not a shot")
             red = checked_red(red)
-            wanted = holding(wanted, red)
         return Selection(self.path, self._manifest, self._partial, table, wanted, names, red)
 
 

@@ -14,6 +14,7 @@ from carambola._base.memory import available_memory, require_memory
 from carambola._base.threads import worker_count
 from carambola._boards import one_red
 from carambola._boards.boards import Boards, board_keys
+from carambola._boards.choosing import holding
 from carambola._boards.expand import expanded, whole_boards
 from carambola._boards.grid import Board
 from carambola._boards.pieces import Piece, assembled, from_arrow
@@ -26,7 +27,7 @@ from carambola.judge import Cell
 
 _BATCH_ROWS = 2**21
 _GROUPS_PER_BATCH = 16
-_GROUPS_PER_READ = 2
+_GROUPS_PER_READ = 4
 _HEADROOM = 1.2
 """A read takes the memory of its result, and a little for the row groups on their way there."""
 
@@ -50,6 +51,11 @@ class Selection:
                 yield assembled([batch], self.columns, len(batch.rows))
 
     @cached_property
+    def _needed(self) -> Boards:
+        """The boards worth reading. Those too small for the red have no rows to filter out."""
+        return self.boards if self.red is None else holding(self.boards, self.red)
+
+    @cached_property
     def _source(self) -> TableSpec:
         """The stored table that answers: `table` itself, or the runs that it is packed as."""
         stored = self.manifest.parameters.specs
@@ -66,7 +72,7 @@ class Selection:
     def _entries_of(self, table: TableSpec) -> list[Entry]:
         entries = (entry for entry in self.manifest.entries() if entry.table is table)
         return [
-            entry for entry in entries if self.boards.between(entry.part.first, entry.part.last)
+            entry for entry in entries if self._needed.between(entry.part.first, entry.part.last)
         ]
 
     @cached_property
@@ -90,13 +96,13 @@ class Selection:
 
         if self.red is None and not self.partial:
             check = partial(require_room, self.table, row_bytes, advice)
-            return count_rows(self.boards, workers, check=check).rows(self.table)
+            return count_rows(self.boards, [], workers, check=check).rows(self.table)
         if self.red is None:
-            rows = count_rows(self.boards, workers).rows(self.table)
+            rows = count_rows(self.boards, [], workers).rows(self.table)
         elif self.table is CARAMBOLAS:
-            rows = sum(one_red.counted(self.boards, self.red, workers))
+            rows = sum(one_red.counted(self._needed, self.red, workers))
         else:
-            rows = 4 * len(self.boards)
+            rows = 4 * len(self._needed)
         require_memory(min(most, rows), row_bytes, advice)
         return min(most, rows)
 
@@ -124,7 +130,7 @@ class Selection:
                     # A sweep writes its manifest first, so a part of its own cannot pass for ours.
                     current_manifest(self.folder, parameters)
                     spans = group_spans(file)
-                    wanted = [i for i, span in enumerate(spans) if self.boards.between(*span)]
+                    wanted = [i for i, span in enumerate(spans) if self._needed.between(*span)]
                     for start in range(0, len(wanted), groups):
                         numbers = wanted[start : start + groups]
                         rows = read_groups(file, numbers, needed)

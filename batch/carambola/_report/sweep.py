@@ -18,7 +18,7 @@ from carambola._base.threads import Executor, threaded_map, worker_count
 from carambola._boards.boards import boards_of
 from carambola._boards.grid import EvenSides
 from carambola._boards.plan import Tally, count_rows
-from carambola._boards.tables import TOTALS, TableSpec
+from carambola._boards.tables import TABLES, TOTALS, TableSpec
 from carambola._report import size
 from carambola._report.cluster import Cluster
 from carambola._report.describe import listed_files
@@ -181,7 +181,7 @@ def _missing_parts(orders: Orders, manifest: Manifest, threads: int, progress: b
                 rows[entry.table] += entry.part.rows
             advance(1)
     if missing:
-        tally = count_rows(boards_of(orders.grid), threads, progress)
+        tally = count_rows(boards_of(orders.grid), TABLES.values(), threads, progress)
         size.require_disk(folder, orders.grid, tally, rows)
         notice(progress, f"Resuming: {len(missing):,} of {plural(len(entries), 'part')} to write.")
     for damaged in present.intersection(entry.name for entry in missing):
@@ -197,7 +197,7 @@ def _planned(folder: Path, parameters: Parameters, threads: int, progress: bool)
     def require_disk(tally: Tally) -> None:
         size.require_disk(folder, grid, tally, tally.rows_of(parameters.specs), reclaimed)
 
-    tally = count_rows(boards_of(grid), threads, progress, require_disk)
+    tally = count_rows(boards_of(grid), TABLES.values(), threads, progress, require_disk)
     rows = tally.rows_of(parameters.specs)
     if sum(rows.values()) > _ROWS_WORTH_A_HINT and (hint := size.compact_hint(grid, tally, rows)):
         notice(True, f"This sweep writes {sum(rows.values()):,} rows; {hint}.")
