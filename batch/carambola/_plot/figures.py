@@ -16,22 +16,22 @@ if TYPE_CHECKING:  # A trace imports the pictures, to draw itself in a notebook.
     from carambola._shots.trace import Trace
 
 _FORMATS = ("png", "svg", "pdf")
-_DPI = 150
+DPI = 150
 _ONE_PICTURE = 6.4, 5.4  # Inches.
 
 
 def save_shot(trace: "Trace", path: Path, unfolded: bool) -> None:
-    _save(_shot_figure(trace, unfolded), path, _format(path))
+    _save(_shot_figure(trace, unfolded), path, picture_format(path))
 
 
 def save_board(n: int, m: int, cushions: int, path: Path) -> None:
     figure = Figure(figsize=_ONE_PICTURE)
     board.board(n, m, figure.add_subplot(), cushions=cushions)
-    _save(figure, path, _format(path))
+    _save(figure, path, picture_format(path))
 
 
 def save_report(report: Report, path: Path) -> None:
-    form = _format(path)
+    form = picture_format(path)
     figure = Figure(figsize=(12, 5.4), layout="constrained")
     maps.board_map(report, figure.add_subplot(1, 2, 1))
     ratios.aspect_ratio(report, figure.add_subplot(1, 2, 2))
@@ -52,7 +52,7 @@ def _shot_figure(trace: "Trace", unfolded: bool) -> Figure:
     return figure
 
 
-def _format(path: Path) -> str:
+def picture_format(path: Path) -> str:
     form = path.suffix.lower().removeprefix(".")
     if form not in _FORMATS:
         raise InputError(f"cannot tell which format {path} is; end it in .png, .svg or .pdf")
@@ -61,4 +61,4 @@ def _format(path: Path) -> str:
 
 def _save(figure: Figure, path: Path, form: str) -> None:
     with replacing(path) as draft:
-        figure.savefig(draft, format=form, dpi=_DPI, bbox_inches="tight")
+        figure.savefig(draft, format=form, dpi=DPI, bbox_inches="tight")

@@ -20,7 +20,7 @@ from carambola._base.text import plural
 from carambola._bench.entrants import OURS
 from carambola._plot.axes import caption, given_or_new
 from carambola._plot.felt import INK
-from carambola._plot.figures import _DPI, _format
+from carambola._plot.figures import DPI, picture_format
 
 _NEEDED = "kernel", "workers", "shots", "shots_per_second", "slowest", "fastest"
 _PROVENANCE: dict[str, Callable[[Any], str]] = {
@@ -75,13 +75,13 @@ def ranking(table: Tabular, ax: Axes | None = None) -> Axes:
 @contextmanager
 def drawing(path: Path) -> Iterator[Callable[[Tabular], None]]:
     """Check that `path` can be written, then yield the function that draws a ranking there."""
-    form = _format(path)
+    form = picture_format(path)
     with replacing(path) as draft:
 
         def draw(table: Tabular) -> None:
             figure = Figure(figsize=(7, 5), layout="constrained")
             ranking(table, figure.add_subplot())
-            figure.savefig(draft, format=form, dpi=_DPI)
+            figure.savefig(draft, format=form, dpi=DPI)
 
         draft.touch()
         yield draw
