@@ -15,6 +15,7 @@ from matplotlib import pyplot
 
 import carambola
 from carambola._cli import app
+from tests.commands import TIMEOUT
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -32,7 +33,8 @@ def public_names():
 
 
 def shell(command):
-    done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    done = subprocess.run(command, shell=True, timeout=TIMEOUT, **pipes)
     output = re.sub(r"Compiling kernels.*\n|.*/s, [\d:]+ left\n", "", done.stdout.decode())
     assert (done.returncode != 0) == ("Error: " in output), output
     print(output, end="")
@@ -78,6 +80,7 @@ def test_a_docstring_names_every_parameter_and_its_examples_run(name):
     assert found and failures(found, name, carambola=carambola) == 0
 
 
+@pytest.mark.slow
 def test_each_help_is_whole_and_its_examples_run(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     overview = cli("--help").out
@@ -97,6 +100,7 @@ def test_each_help_is_whole_and_its_examples_run(cli, monkeypatch):
             assert cli(*example.split()).code == 0, example
 
 
+@pytest.mark.slow
 @every_page
 def test_examples(page):
     Path("docs").mkdir()
@@ -107,17 +111,18 @@ def test_examples(page):
 
 
 @pytest.mark.slow
-def test_the_recipe_for_pytest_benchmark_fails_on_a_regression():
+def test_the_recipe_for_pytest_benchmark_fails_on_a_regression(monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # It would turn the timing off.
     page = (ROOT / "docs/kernels.md").read_text(encoding="utf-8")
     list(examples(page))  # Writes the kernel and its tests.
     save, compare = re.findall(r"^pytest test_mine.py .*", page, re.M)
-    first = subprocess.run(save.split(), capture_output=True, text=True)
+    first = subprocess.run(save.split(), capture_output=True, text=True, timeout=TIMEOUT)
     assert first.returncode == 0, first.stdout
 
     # A past that no machine can match stands in for a slower kernel.
     (saved,) = Path(".benchmarks").rglob("*.json")
     saved.write_text(re.sub(r'"median": [^,]+', '"median": 1e-9', saved.read_text()))
-    second = subprocess.run(compare.split(), capture_output=True, text=True)
+    second = subprocess.run(compare.split(), capture_output=True, text=True, timeout=TIMEOUT)
     assert second.returncode != 0
     assert "Performance has regressed" in second.stdout + second.stderr
 
