@@ -36,6 +36,7 @@ def test_released_pickles_still_load():
     assert (pickle.loads(RELEASED_TRACE), pickle.loads(RELEASED_BALL)) == (TRACE, BALL)
 
 
+@pytest.mark.slow
 def test_a_pickled_report_names_no_private_module_and_still_reads(tmp_path):
     report = carambola.sweep(tmp_path, 10)
     data = pickle.dumps((report, report.verify()))

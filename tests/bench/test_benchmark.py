@@ -24,6 +24,7 @@ def spoiled(where, column="steps", value=0):
     return play
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cushions", "max_size"), [(3, 1000), (0, 3), (8, 50), (100, 10**9)])
 def test_ours_and_every_peer_are_right_and_ranked(cushions, max_size):
     rows = carambola.benchmark(shots=2000, cushions=cushions, max_size=max_size).set_index("kernel")

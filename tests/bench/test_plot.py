@@ -74,6 +74,7 @@ def test_repeats_are_pooled_and_other_machines_are_drawn_apart():
     assert bars(ax)[0].datavalues.tolist() == [5, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sizes", [(10**7,), (10**4, 10**6, 10**7)])
 @pytest.mark.parametrize(("inches", "layout"), [((3.5, 3), None), ((7, 4), "constrained")])
 def test_nothing_is_clipped_or_overlaps(sizes, inches, layout):

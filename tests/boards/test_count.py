@@ -29,6 +29,7 @@ def test_the_formula_equals_the_kernel_at_every_size_to_2000(boards):
     assert [count_carambolas(size) for size in range(2001)] == [0, 0, 0, *totals]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cushions", range(101))
 def test_the_sectors_equal_the_kernel_for_every_number_of_cushions(cushions):
     """Past size 405 every ray is extrapolated, and not read from its first totals."""

@@ -65,6 +65,7 @@ def test_totals_past_int64_are_exact():
     assert (last.first, last.skip) == ((200_000, 200_000), 4 * 199_998**2 - 1)
 
 
+@pytest.mark.slow
 def test_a_dry_run_of_the_largest_size_is_exact(cli):
     foretold = cli("sweep", 10**6, "--tables", "carambolas", "--dry-run").out
     assert foretold.count(f"{carambola.count_carambolas(10**6):,}") == 2

@@ -62,6 +62,7 @@ def played(cli, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [in_pandas, in_dask, in_duckdb, in_polars])
 def test_a_filter_on_any_column_finds_every_row(played, count):
     path = played(

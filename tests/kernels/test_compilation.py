@@ -19,6 +19,7 @@ def test_the_bounds_checked_pass_really_checks():
         shots.play((np.ones(1, np.int64),) * 6, 3, shots.empty_endings(2))
 
 
+@pytest.mark.slow
 @without_checks
 @pytest.mark.skipif(
     "+avx2" not in numba.core.codegen.get_host_cpu_features(), reason="reads AVX2 assembly"
@@ -40,6 +41,7 @@ def test_hot_loops_are_vectorised(kernel, instruction):
     assert re.search(rf"{instruction}\s.*%[xyz]mm", assembly)
 
 
+@pytest.mark.slow
 @without_checks
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 processor")
 def test_kernels_are_right_on_a_processor_without_avx(tmp_path):
@@ -54,6 +56,7 @@ print(report.verify(exhaustive=True).reds_tested, *report.shots().outcome.value_
     assert result.out == "116964 3472 16524 15136 81832\n", result.err
 
 
+@pytest.mark.slow
 @without_checks
 def test_every_kernel_gives_the_same_answers_uncompiled(tmp_path):
     code = """

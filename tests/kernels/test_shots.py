@@ -61,6 +61,7 @@ def test_cushions_per_shot_equal_the_judge_in_each_kernel(counts):
     pd.testing.assert_frame_equal(result[expected.columns], expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most", [3, 12, MOST_CUSHIONS, MOST_CUSHIONS + 20])
 @settings(max_examples=25)
 @given(data=st.data())

@@ -174,6 +174,7 @@ def test_two_maps_share_a_scale_and_can_do_with_one_bar():
     assert not left.child_axes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cushions", [0, 3, 8])
 def test_a_table_gives_the_same_aspect_ratios_as_its_report(tmp_path, cushions):
     report = carambola.sweep(tmp_path, 60, cushions=cushions, tables="boards")

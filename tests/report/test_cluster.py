@@ -32,6 +32,7 @@ def sweep_under_way(cluster, folder):
     return process
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_writes_the_same_parts(tmp_path):
     clean = digests(carambola.sweep(tmp_path / "local", 500).path)
     folder = tmp_path / "cluster"
@@ -50,6 +51,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_parts(tmp_path):
             assert digests(folder) == clean
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_version_and_a_lost_scheduler_are_clear_errors(cli, tmp_path):
     def pretend(version):
         client.run(lambda: setattr(__import__("carambola"), "__version__", version))
@@ -67,6 +69,7 @@ def test_a_worker_with_another_version_and_a_lost_scheduler_are_clear_errors(cli
     assert carambola.sweep(tmp_path, 500).info()["complete"]
 
 
+@pytest.mark.slow
 def test_a_scheduler_lost_while_a_result_is_fetched_is_a_clear_error(tmp_path):
     with local_cluster(1) as cluster:
         cluster.scheduler.handlers["gather"] = lambda comm, **_: comm.abort()
@@ -76,6 +79,7 @@ def test_a_scheduler_lost_while_a_result_is_fetched_is_a_clear_error(tmp_path):
     assert "Traceback" not in result.err
 
 
+@pytest.mark.slow
 def test_a_sweep_gives_up_on_a_cluster_whose_workers_are_gone(tmp_path, small_parts, monkeypatch):
     monkeypatch.setattr("carambola._report.cluster._PATIENCE_SECONDS", 0.1)
     monkeypatch.setattr("carambola._report.cluster._DESERTED_SECONDS", 0.5)
@@ -92,6 +96,7 @@ def test_a_sweep_gives_up_on_a_cluster_whose_workers_are_gone(tmp_path, small_pa
     assert carambola.sweep(tmp_path, 20).verify().replayed == 3472
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler(tmp_path):
     with socket.socket() as unlistening:
         unlistening.bind(("127.0.0.1", 0))
@@ -110,8 +115,8 @@ def test_a_missing_extra(cli, tmp_path, monkeypatch):
 
 def test_workers_that_see_another_disk(tmp_path):
     class Elsewhere(ThreadPoolExecutor):
-        def submit(self, function, run):
-            moved = run._replace(staging=tmp_path / "other disk" / run.staging.name)
+        def submit(self, function, orders):
+            moved = orders._replace(staging=tmp_path / "other disk" / orders.staging.name)
             return super().submit(function, moved)
 
     with Elsewhere() as executor, pytest.raises(ReportError, match="shared file system"):

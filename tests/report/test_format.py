@@ -125,6 +125,7 @@ def test_ranges_include_both_ends(cli, tmp_path):
     assert (set(boards.n), set(boards.m)) == ({4, 5, 6}, {5, 8, 11})
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_rows(tmp_path):
     def peak(name, *boards):
         return commands.peak_megabytes("sweep", *boards, "--workers", 2, "-o", tmp_path / name)

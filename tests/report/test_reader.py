@@ -39,6 +39,7 @@ def test_batches_add_up_to_the_table(full_report):
     assert_frame_equal(pd.concat(batches, ignore_index=True), full_report.shots(m=range(5, 12)))
 
 
+@pytest.mark.slow
 def test_one_board_reads_only_the_row_groups_that_hold_it(folder, monkeypatch):
     report = carambola.open_report(folder)
     boards = report.boards()
@@ -135,6 +136,7 @@ def test_a_notebook_shows_a_reports_name_as_text(tmp_path):
     assert "<b>" not in report._repr_html_()
 
 
+@pytest.mark.slow
 def test_reading_loads_no_numba(full_report):
     code = """
 import sys, carambola
