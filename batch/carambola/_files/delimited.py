@@ -46,7 +46,7 @@ def read_delimited(
         yield partial(_parse, records, first_line, header, known)
 
 
-def _whole_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[int, str]]:
+def _whole_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[int, bytes]]:
     """Cut the text after records whose quotes are in order, and number each block's first line.
 
     Both parsers let a quote that is never closed swallow the rows after it, so that is found here.
@@ -61,7 +61,7 @@ def _whole_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[
             end = match.end()
         else:  # A last carriage return may be half of a line end.
             end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-        block, rest = text[:end], text[end:]
+        block, rest = text[:end].encode(), text[end:]
         yield line, block
         line += _count_lines(block)
         can_still_end = more and len(rest) <= MAX_RECORD_CHARS
@@ -87,18 +87,18 @@ def _records_pattern(delimiter: str) -> re.Pattern[str]:
     return re.compile(rf"(?:{record})*+")
 
 
-def _count_lines(text: str) -> int:
-    """NumPy counts several times faster than `str.count`, and lets other threads run."""
-    data = np.frombuffer(text.encode(), np.uint8)
+def _count_lines(text: bytes) -> int:
+    """NumPy counts several times faster than `bytes.count`, and lets other threads run."""
+    data = np.frombuffer(text, np.uint8)
     line_feeds = data == ord("\n")
-    if "\r" not in text:
+    if b"\r" not in text:
         return int(np.count_nonzero(line_feeds))
     returns = data == ord("\r")
     pairs = returns[:-1] & line_feeds[1:]
     return int(np.count_nonzero(line_feeds | returns) - np.count_nonzero(pairs))
 
 
-def _parse(text: str, first_line: int, header: Header, known: Sequence[str]) -> Block:
+def _parse(text: bytes, first_line: int, header: Header, known: Sequence[str]) -> Block:
     columns = _parse_tidy(text, header, known)
     if columns is None:
         records = _records(text, first_line, header)
@@ -114,17 +114,16 @@ def _parse(text: str, first_line: int, header: Header, known: Sequence[str]) -> 
     return Block(pa.table(columns[kept], names=header.names[kept]), place)
 
 
-def _parse_tidy(text: str, header: Header, known: Sequence[str]) -> list[pa.ChunkedArray] | None:
+def _parse_tidy(text: bytes, header: Header, known: Sequence[str]) -> list[pa.ChunkedArray] | None:
     """The columns, unless `_records` would drop a row or `_checked` refuse one."""
     labels = [str(i) for i in range(header.row_width)]
-    data = text.encode()
     with suppress(pa.ArrowInvalid):
         columns: list[pa.ChunkedArray] = pyarrow.csv.read_csv(
-            pa.py_buffer(data),
+            pa.py_buffer(text),
             pyarrow.csv.ReadOptions(
-                column_names=labels, use_threads=False, block_size=len(data) + 1
+                column_names=labels, use_threads=False, block_size=len(text) + 1
             ),
-            pyarrow.csv.ParseOptions(delimiter=header.delimiter, newlines_in_values='"' in text),
+            pyarrow.csv.ParseOptions(delimiter=header.delimiter, newlines_in_values=b'"' in text),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(labels, pa.string()), check_utf8=False
             ),
@@ -145,9 +144,9 @@ def _blank_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.or_(pc.equal(pc.binary_length(column), 0), pc.ascii_is_space(column))
 
 
-def _records(text: str, first_line: int, header: Header) -> Iterator[tuple[int, list[str]]]:
+def _records(text: bytes, first_line: int, header: Header) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with the line where it starts."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=header.delimiter)
+    reader = csv.reader(io.StringIO(text.decode(), newline=""), delimiter=header.delimiter)
     line = first_line
     for cells in reader:
         if not is_blank(cells):
