@@ -67,6 +67,7 @@ def failures(found, name, **names):
         return runner.run(doctest.DocTest(found, names, name, name, None, None)).failed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["carambola", *sorted(set(public_names()) - {"OUTCOMES"})])
 def test_a_docstring_names_every_parameter_and_its_examples_run(name):
     public = public_names().get(name, carambola)

@@ -74,6 +74,7 @@ def test_a_kernel_gets_whole_read_only_columns():
     assert {kind[1:] for kind in seen} == {("int64", False, True)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("play", "found"),
     [

@@ -64,6 +64,7 @@ def test_each_function_gives_the_judges_rows_for_the_boards_chosen(choice):
         assert_frame_equal(carambola.summarize_boards(**choice), only(every_board, **choice))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tables", [("boards", "carambolas", "shots"), ("runs",)])
 def test_each_reader_gives_the_rows_of_the_boards_chosen(tmp_path, small_parts, tables):
     report = carambola.sweep(tmp_path, SIZE, tables=tables)
@@ -87,6 +88,7 @@ def test_a_report_gives_only_the_listed_boards_that_it_holds(tmp_path):
     assert_frame_equal(report.carambolas(boards=asked), carambola.find_carambolas(boards=held))
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     st.lists(st.integers(3, 90), max_size=9),

@@ -40,6 +40,7 @@ def test_each_part_names_the_boards_of_its_first_and_last_rows(cushions):
         assert [(part.rows, part.first, part.skip, part.last) for part in parts] == expected
 
 
+@pytest.mark.slow
 @settings(max_examples=50)
 @given(st.integers(3, 10**6), st.integers(1, 9), st.just(3) | st.integers(0, 100), st.data())
 def test_the_rows_of_a_strip_are_counted_exactly(n, step, cushions, data):

@@ -25,6 +25,7 @@ def tallied(boards, cushions, bands=1):
     return counts.T
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "cushions"), SIZES_AND_CUSHIONS)
 def test_every_board_kernel_equals_the_judge(size, cushions):
     shots = oracle.shots_table(size, cushions)
@@ -118,6 +119,7 @@ def test_asking_for_rows_past_the_last_board_is_an_error(table):
         )
 
 
+@pytest.mark.slow
 @given(st.integers(3, 1500), st.integers(3, 1500), st.integers(0, 100))
 def test_counting_equals_testing_every_red(n, m, cushions):
     board = carambola.summarize_boards(n=n, m=m, cushions=cushions)

@@ -16,6 +16,7 @@ def grouped(scoring, n, m):
     return scoring.value_counts(RED).reindex(cells, fill_value=0).reset_index(name="carambola")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "cushions"), [(20, 3), (13, 0), (13, 1), (13, 8)])
 def test_answers_by_red_equal_the_judge(size, cushions):
     scoring = oracle.carambolas_of(oracle.shots_table(size, cushions))
@@ -26,6 +27,7 @@ def test_answers_by_red_equal_the_judge(size, cushions):
         assert np.array_equal(found, scoring[(scoring.red_x == x) & (scoring.red_y == y)])
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.integers(3, 300), st.integers(3, 300), st.integers(1, 90), st.integers(0, 100))
 def test_summing_diagonals_equals_grouping_the_rows(n, m, step, cushions):

@@ -53,6 +53,7 @@ def test_any_number_of_cushions_equals_the_judge(cushions):
     pd.testing.assert_frame_equal(result, expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("counts", [(0, 1, 2, 3), (0, 1, 2, 3, 4, 5, 100), (0, 3, 8, 2 * 10**9)])
 def test_cushions_per_shot_equal_the_judge_in_each_kernel(counts):
     tables = [oracle.shots_table(13, count).assign(wanted=count) for count in counts]
@@ -102,6 +103,7 @@ def test_a_magnified_shot_ends_as_the_judge_ends_the_small_one(shot, scale, cush
     assert oracle.endings(result) == [(outcome, met, *(length * scale for length in lengths))]
 
 
+@pytest.mark.slow
 @given(sides, sides, st.data())
 def test_billions_of_cushions_against_python_integers(a, b, data):
     t = data.draw(st.integers(1, math.lcm(a, b) - 1).filter(lambda t: t % a and t % b))

@@ -58,6 +58,7 @@ def faults(figure):
     return clipped + [(a, b) for a, b in combinations(boxes, 2) if boxes[a].overlaps(boxes[b])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("picture", PICTURES)
 @pytest.mark.parametrize(
     ("size", "abreast", "layout"),
@@ -84,6 +85,7 @@ def test_square_maps_that_just_fit_side_by_side_stay_apart():
     assert faults(figure) == []
 
 
+@pytest.mark.slow
 def test_pictures_keep_clear_of_each_other_and_of_plain_axes_in_a_grid():
     figure = Figure()
     axes = figure.subplots(2, 2).ravel()
@@ -99,6 +101,7 @@ def test_a_tight_layout_keeps_small_pictures_apart():
     assert faults(figure) == []
 
 
+@pytest.mark.slow
 def test_a_constrained_layout_gives_two_maps_the_whole_width():
     figure = Figure((3.5, 2), layout="constrained")
     left, right = (PICTURES["red_map"](ax) for ax in figure.subplots(1, 2))

@@ -61,6 +61,7 @@ def test_refusals(call, message):
         call()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "block"), [(12, 1), (1002, 2)])
 def test_the_map_of_reds_shows_means_and_is_grey_where_none_scores(ax, size, block):
     reds = carambola.summarize_reds(size)
@@ -103,6 +104,7 @@ def test_any_column_of_a_report_is_drawn_without_grey(ax, tmp_path, column):
     assert ax.images[0].colorbar.ax.get_ylabel() == column
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("values", "expected"),
     [
@@ -126,6 +128,7 @@ def test_a_blocks_mean_leaves_out_missing_and_infinite_values(ax):
     assert np.array_equal(values_of(ax)[0, :3], [1, np.nan, 3.5], equal_nan=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [{}, {"norm": "log"}, {"vmin": 5}, {"cmap": "magma"}, {"origin": "lower"}]
 )
@@ -138,6 +141,7 @@ def test_grey_blank_and_colour_stay_apart_and_in_place_with_any_options(ax, opti
     assert ax.yaxis_inverted() == ("origin" not in options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "limits", "pointed"),
     [

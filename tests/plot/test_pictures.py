@@ -71,6 +71,7 @@ def test_a_missed_red_is_not_marked_as_hit(ax):
     assert ax.get_legend_handles_labels()[1] == ["images of the red", "white", "red"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cushions", [0, 3, 6])
 def test_a_text_board_marks_each_red_with_the_corner_that_it_scores_from(cli, cushions):
     scoring = oracle.carambolas_of(oracle.shots_table(10, cushions))
