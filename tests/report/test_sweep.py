@@ -14,6 +14,7 @@ import pytest
 import carambola
 from carambola._report import advice, size, sweep, worker
 from carambola._report.folder import sole_writer
+from carambola._report.manifest import FORMAT_VERSIONS
 from tests.report.folders import PART, digests, edit_manifest, identities
 
 
@@ -114,10 +115,11 @@ COMMANDS = [["info"], ["verify"], ["sweep", 20, "-o"]]
 
 @pytest.mark.parametrize("command", [*COMMANDS, ["sweep", 20, "--overwrite", "-o"]])
 def test_a_later_format_is_refused_and_kept(cli, folder, command):
-    edit_manifest(folder, lambda fields: fields.update(format_version=3))
+    later = FORMAT_VERSIONS[-1] + 1
+    edit_manifest(folder, lambda fields: fields.update(format_version=later))
     before = identities(folder)
     result = cli(*command, folder)
-    assert (result.code, "format version 3" in result.err) == (1, True)
+    assert (result.code, f"format version {later}" in result.err) == (1, True)
     assert identities(folder) == before
 
 
