@@ -104,6 +104,18 @@ def test_a_read_too_large_for_memory_is_refused_with_advice(tmp_path, monkeypatc
     assert len(report.carambolas(m=4)) == len(carambola.find_carambolas(20, m=4))
 
 
+@pytest.mark.parametrize("table", ["carambolas", "shots"])
+def test_one_red_is_read_where_its_whole_table_would_not_fit(full_report, monkeypatch, table):
+    read = getattr(full_report, table)
+    whole = read()
+    room = whole.memory_usage().sum() // 2
+    for module in (selection, memory):
+        monkeypatch.setattr(module, "available_memory", lambda: room)
+    expected = whole.query("red_x == 1 and red_y == 2").reset_index(drop=True)
+    assert len(expected) > 0
+    assert_frame_equal(read(red=(1, 2)), expected)
+
+
 @pytest.mark.parametrize(
     ("read", "message"),
     [

@@ -195,6 +195,7 @@ class Report:
         n: Sides = None,
         m: Sides = None,
         columns: ColumnNames = None,
+        red: Cell | None = None,
         boards: "Tabular | None" = None,
     ) -> pd.DataFrame:
         """Read one row per shot, scoring or not, if the sweep asked for this table.
@@ -205,6 +206,8 @@ class Report:
             Only the boards with these sides. Every `n` goes with every `m`.
         columns : names, optional
             Only these columns.
+        red : (int, int), optional
+            Only the shots with this red, `(x, y)`. A board too small for it adds nothing.
         boards : DataFrame or mapping of arrays, optional
             Only these boards, as columns `n` and `m`, in place of the sides.
 
@@ -219,7 +222,7 @@ class Report:
         >>> shots.outcome.value_counts(sort=False).to_dict()
         {'carambola': 16, 'early_hit': 36, 'corner': 108, 'cushion_limit': 0}
         """
-        return self._select("shots", n, m, boards, columns).frame()
+        return self._select("shots", n, m, boards, columns, red).frame()
 
     def batches(
         self,

@@ -102,7 +102,7 @@ class Selection:
         elif self.table is CARAMBOLAS:
             rows = sum(one_red.counted(self._needed, self.red, workers))
         else:
-            rows = 4 * len(self._needed)
+            rows = 4 * len(self._needed)  # A shot from each corner.
         require_memory(min(most, rows), row_bytes, advice)
         return min(most, rows)
 
