@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
-from carambola_kernels.arrays import Column, Columns, OutColumns
+from carambola_kernels.arrays import Column, Columns, OutColumn, OutColumns
 from carambola_kernels.columns import CARAMBOLA, RUN
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laws import Laws, family_of, law_numbers, outcomes, run_length, step_of
 from carambola_kernels.rows import put_white, ramp, white
 from carambola_kernels.strips import Position, Strips, board_at, stretch_from, wrapped
 from carambola_kernels.unfolding import Walls, heading, mirror, walls_before_leg
+
+_SAME_ALONG_A_LEG = RUN.n, RUN.dx, RUN.dy
 
 
 class Run(NamedTuple):
@@ -75,8 +77,7 @@ def list_runs(
             boards = min(high - 1 - index, (stop - row) // runs_each)
             if boards > 0 and row >= start:
                 m = strips.m[index : index + boards]
-                for law in range(first_law, stop_law):
-                    _put_ramps(laws, law, a, m, walls, out, row + law - first_law, runs_each)
+                _put_ramps(laws, family, a, m, walls, out, row)
                 index, row = index + boards, row + boards * runs_each
         strip, low = wrapped(strips, strip, high)
     return strip, low, 0
@@ -89,15 +90,30 @@ def _as_row(run: Run, a: int, b: int) -> tuple[int, ...]:
 
 @helper
 def _put_ramps(
-    laws: Laws, law: int, a: int, m: Column, walls: Walls, out: OutColumns, row: int, stride: int
+    laws: Laws, family: int, a: int, m: Column, walls: Walls, out: OutColumns, row: int
 ) -> None:
-    """Write one law's run for each `m`, every `stride` rows. Each column is linear in `b`."""
-    at_0 = _as_row(run_by_law(laws, law, a, 0, walls), a, 0)
-    at_1 = _as_row(run_by_law(laws, law, a, 1, walls), a, 1)
-    for column in range(len(at_0)):
-        base, slope, values = at_0[column], at_1[column] - at_0[column], out[column, row::stride]
-        for i in range(len(m)):
-            values[i] = base + slope * (m[i] - 1)
+    """Write every law's run for each `m`, from `row` on. Each column of a law is linear in `b`."""
+    first_law, stop_law = law_numbers(laws, family)
+    runs_each = stop_law - first_law
+    for place, law in enumerate(range(first_law, stop_law)):
+        at_0 = _as_row(run_by_law(laws, law, a, 0, walls), a, 0)
+        at_1 = _as_row(run_by_law(laws, law, a, 1, walls), a, 1)
+        for column in range(len(at_0)):
+            base, slope = at_0[column], at_1[column] - at_0[column]
+            values = out[column, row : row + runs_each * len(m)]
+            # Neighbouring values are written in vectors, so we stride only where we must.
+            if runs_each == 1:
+                _put_line(values, base, slope, m)
+            elif column not in _SAME_ALONG_A_LEG:
+                _put_line(values[place::runs_each], base, slope, m)
+            elif place == 0:
+                ramp(values, base, 0)
+
+
+@helper
+def _put_line(values: OutColumn, base: int, slope: int, m: Column) -> None:
+    for i in range(len(m)):
+        values[i] = base + slope * (m[i] - 1)
 
 
 @helper
