@@ -19,8 +19,11 @@ from carambola_kernels.cache import sealed
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# No divisor is ever zero, so NumPy's error model only drops the checks for it.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",  # No divisor is ever zero, so this only drops the checks for it.
+    "no_cfunc_wrapper": True,  # Nothing calls a kernel from C, and it takes time to compile.
+}
 # Counting the references to a tuple of arrays would cost many times a helper's own work.
 _HELPER_OPTIONS = _OPTIONS | {"_nrt": False, "forceinline": True}
 
