@@ -60,4 +60,4 @@ def _decoded_bytes(array: pa.Array) -> int:
     if pa.types.is_dictionary(array.type):
         lengths = pc.binary_length(array.dictionary).take(array.indices)
         return int(pc.sum(lengths).as_py() or 0)
-    return int(array.nbytes)
+    return int(array.get_total_buffer_size())  # Older pyarrows have no `nbytes` for string views.
