@@ -171,7 +171,7 @@ def test_a_report_that_was_replaced_says_so_even_between_two_batches(folder):
     assert "was replaced" in repr(report)
 
 
-@pytest.mark.parametrize("stage", ["sweep.remove_parts", "worker.write_part"])
+@pytest.mark.parametrize("stage", ["sweep.remove_parts", "sweep.write_part"])
 def test_a_part_that_vanishes_as_its_report_is_overwritten(folder, monkeypatch, stage):
     def stop(*arguments, **_):
         if stage == "sweep.remove_parts":

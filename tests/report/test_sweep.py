@@ -168,14 +168,14 @@ def test_parts_without_a_manifest_are_not_replaced_unasked(cli, folder):
 
 
 def test_a_sweep_that_stops_has_recorded_the_parts_before_it(tmp_path, small_parts, monkeypatch):
-    def fail_on_the_third(orders, entry, cores):
+    def fail_on_the_third(orders, entry):
         if entry.number == 2:
             raise OSError("no space")
-        return write_part(orders, entry, cores)
+        return write_part(orders, entry)
 
     monkeypatch.setattr(sweep, "_CHECKPOINT_SECONDS", 0)
     write_part = worker.write_part
-    monkeypatch.setattr(worker, "write_part", fail_on_the_third)
+    monkeypatch.setattr("carambola._report.sweep.write_part", fail_on_the_third)
     with pytest.raises(OSError, match="no space"):
         carambola.sweep(tmp_path, 20, tables="carambolas", workers=1)
     parts = json.loads((tmp_path / "manifest.json").read_text())["parts"]["carambolas"]
@@ -234,7 +234,7 @@ def test_a_file_system_without_flock_is_named(cli, folder, monkeypatch, number):
     assert cli("sweep", 20, "-o", folder).code == 0
 
 
-@pytest.mark.parametrize("stage", ["sweep.count_rows", "worker.write_part"])
+@pytest.mark.parametrize("stage", ["sweep.count_rows", "sweep.write_part"])
 def test_the_advice_after_a_stopped_overwrite_works(cli, folder, monkeypatch, stage):
     def stop(*_, **__):
         raise OSError(errno.EIO, "stopped")
@@ -242,7 +242,7 @@ def test_the_advice_after_a_stopped_overwrite_works(cli, folder, monkeypatch, st
     with monkeypatch.context() as patch:
         patch.setattr(f"carambola._report.{stage}", stop)
         resume = "without --overwrite" in cli("sweep", 9, "--overwrite", "-o", folder).err
-    assert resume == (stage == "worker.write_part")
+    assert resume == (stage == "sweep.write_part")
     assert cli("sweep", 9, *["--overwrite"] * (not resume), "-o", folder).code == 0
 
 

@@ -41,13 +41,7 @@ from carambola._report.manifest import (
     write_manifest,
 )
 from carambola._report.reader import Report
-from carambola._report.worker import (
-    Orders,
-    check_worker,
-    confirm_part,
-    write_on_threads,
-    write_part,
-)
+from carambola._report.worker import Orders, check_worker, confirm_part, write_part
 
 _CHECKPOINT_SECONDS = 5
 _ROWS_WORTH_A_HINT = 10**10
@@ -135,11 +129,9 @@ def sweep(
 
             if manifest.complete and not missing:
                 notice(progress, f"{folder} is already complete; nothing to do.")
-            elif cluster:
-                written = cluster.map(partial(write_part, orders), missing)
-                _finish(manifest, missing, orders, written, progress)
             else:
-                written = write_on_threads(orders, missing, threads)
+                spread = cluster.map if cluster else partial(threaded_map, workers=threads)
+                written = spread(partial(write_part, orders), missing)
                 _finish(manifest, missing, orders, written, progress)
             return Report(folder, manifest, partial=False)
 

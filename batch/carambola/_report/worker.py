@@ -1,10 +1,7 @@
 """What a worker does. It is the same on a thread, in a process and on a cluster."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
-from threading import Semaphore
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -12,7 +9,6 @@ import pyarrow as pa
 import carambola
 from carambola._base.atomic import published
 from carambola._base.errors import ReportError
-from carambola._base.threads import threaded_map
 from carambola._boards.boards import boards_of
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
@@ -42,20 +38,12 @@ def check_worker(orders: Orders) -> None:
         )
 
 
-def write_part(orders: Orders, entry: Entry, cores: Semaphore | None = None) -> tuple[int, str]:
+def write_part(orders: Orders, entry: Entry) -> tuple[int, str]:
     """Publish one part, and return its size and digest. Doing it twice does no harm."""
     check_worker(orders)
     path = orders.staging.parent / entry.name
-    with published(path, orders.staging) as draft, cores or nullcontext():
+    with published(path, orders.staging) as draft:
         return _write(orders, entry, draft)
-
-
-def write_on_threads(
-    orders: Orders, entries: list[Entry], threads: int
-) -> Iterator[tuple[int, str]]:
-    """While a part waits for the disk, a spare thread takes its core."""
-    write = partial(write_part, orders, cores=Semaphore(threads))
-    return threaded_map(write, entries, threads + 1)
 
 
 def confirm_part(orders: Orders, entry: Entry) -> tuple[int, str] | None:
