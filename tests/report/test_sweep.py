@@ -171,11 +171,10 @@ def test_a_sweep_that_stops_has_recorded_the_parts_before_it(tmp_path, small_par
     def fail_on_the_third(orders, entry):
         if entry.number == 2:
             raise OSError("no space")
-        return write_part(orders, entry)
+        return worker.write_part(orders, entry)
 
     monkeypatch.setattr(sweep, "_CHECKPOINT_SECONDS", 0)
-    write_part = worker.write_part
-    monkeypatch.setattr("carambola._report.sweep.write_part", fail_on_the_third)
+    monkeypatch.setattr(sweep, "write_part", fail_on_the_third)
     with pytest.raises(OSError, match="no space"):
         carambola.sweep(tmp_path, 20, tables="carambolas", workers=1)
     parts = json.loads((tmp_path / "manifest.json").read_text())["parts"]["carambolas"]
