@@ -106,6 +106,20 @@ else:
     assert result.out.count("16") == 3
 
 
+def test_a_loaded_kernel_imports_nothing_that_a_fork_could_cut_short():
+    code = f"""
+import sys
+import carambola._base.progress
+from carambola_kernels.runs import expand_runs
+
+expand_runs._load()
+loaded = set(sys.modules)
+{COUNT}
+print(sorted(set(sys.modules) - loaded))
+"""
+    assert commands.python(code).out == "16\n[]\n"
+
+
 def test_a_child_forked_while_another_thread_imports_works():
     code = """
 import os, signal, sys, threading, time, carambola

@@ -4,6 +4,7 @@ Numba is imported only then, so naming a kernel or running a helper as Python do
 """
 
 import hashlib
+import importlib
 import inspect
 import os
 import re
@@ -83,6 +84,8 @@ class Kernel(Generic[P, R]):
         """Build a new Numba dispatcher. Only an uncached one can show its assembly."""
         import numba.extending
 
+        # Numba would import this on the first call, when forks no longer wait.
+        importlib.import_module("numpy.ma")
         while _new_helpers:
             numba.extending.register_jitable(**_HELPER_OPTIONS)(_new_helpers.pop())
         # The cache's files are named after this, so it holds all that Numba does not track.
