@@ -36,9 +36,9 @@ from carambola._base.threads import for_each_chunk
 from carambola._bench.entrants import NUMPY, OURS, PEERS, STEPPER
 from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
-from carambola._boards.tables import BOARDS, TABLES
 from carambola._files import pipeline
 from carambola._report.part_file import GROUP_ROWS, writer_options
+from carambola._report.tables import BOARDS, TABLES
 from carambola_kernels.peers import NUMPY_CHUNK_ROWS, step_every_red
 
 __all__ = ["JOBS"]

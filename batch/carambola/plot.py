@@ -2,7 +2,7 @@
 
 from carambola._plot.board import board
 from carambola._plot.maps import aspect_ratio, board_map, red_map
-from carambola._plot.ranking import ranking
-from carambola._plot.shots import shot, unfolded
+from carambola._plot.paths import shot, unfolded
+from carambola._plot.speeds import ranking
 
 __all__ = ["aspect_ratio", "board", "board_map", "ranking", "red_map", "shot", "unfolded"]

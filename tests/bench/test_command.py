@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import carambola
-from carambola._bench.text import as_text
+from carambola._bench.printout import as_text
 from tests import commands
 from tests.bench.conftest import right
 

@@ -9,9 +9,9 @@ import carambola
 from carambola import InputError
 from carambola._base import progress
 from carambola._boards import plan
-from carambola._boards.boards import boards_of
 from carambola._boards.grid import Grid
-from carambola._boards.tables import BOARDS, CARAMBOLAS, RUNS, SHOTS, TABLES
+from carambola._boards.strips import boards_of
+from carambola._report.tables import BOARDS, CARAMBOLAS, RUNS, SHOTS, TABLES
 from tests import oracle
 
 

@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import carambola
-from carambola._boards.boards import boards_of
 from carambola._boards.expand import expanded
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
-from carambola._boards.pieces import assembled
-from carambola._boards.tables import TABLES
+from carambola._boards.strips import boards_of
+from carambola._report.pieces import assembled
+from carambola._report.tables import TABLES
 from carambola_kernels.exhaustive import tally_reds
 from tests import oracle
 

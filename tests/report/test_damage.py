@@ -8,8 +8,8 @@ import pytest
 import carambola
 from carambola import ReportError
 from carambola._boards import exhaustive
-from carambola._boards.tables import TABLES
 from carambola._report import part_file
+from carambola._report.tables import TABLES
 from tests.report.folders import (
     DAMAGES,
     PART,

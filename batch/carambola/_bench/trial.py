@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from carambola._base.errors import InputError
 from carambola._base.frames import Numbers
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
-from carambola._base.text import show_command
+from carambola._base.wording import show_command
 from carambola._bench.entrants import threaded
 from carambola._bench.results import columns_of
 from carambola_kernels.arrays import Column, Columns

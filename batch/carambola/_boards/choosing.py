@@ -15,8 +15,8 @@ from carambola._base.rules import (
     in_row,
     whole_number,
 )
-from carambola._boards.boards import Boards, distinct, range_column
 from carambola._boards.grid import Grid, both_axes, is_listed, limited_range, rising_range
+from carambola._boards.strips import Boards, distinct, range_column
 from carambola.judge import Cell
 from carambola_kernels.arrays import Column
 from carambola_kernels.constants import MAX_SWEEP_SIDE

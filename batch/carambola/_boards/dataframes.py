@@ -13,7 +13,6 @@ from carambola._base.progress import progress_bar
 from carambola._base.rules import checked_sweep_cushions
 from carambola._base.threads import threaded_map, worker_count
 from carambola._boards import one_red
-from carambola._boards.boards import Boards, strips_of
 from carambola._boards.choosing import (
     Sides,
     board_table,
@@ -24,7 +23,8 @@ from carambola._boards.choosing import (
 )
 from carambola._boards.listing import as_dataframe, empty_columns, fill
 from carambola._boards.plan import count_rows, require_room
-from carambola._boards.tables import BOARDS, CARAMBOLAS, RUNS, TableSpec
+from carambola._boards.strips import Boards, strips_of
+from carambola._report.tables import BOARDS, CARAMBOLAS, RUNS, TableSpec
 from carambola.judge import Cell
 from carambola_kernels.strips import Position
 

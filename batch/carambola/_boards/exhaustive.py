@@ -11,10 +11,10 @@ import numpy as np
 from carambola._base.errors import ReportError
 from carambola._base.progress import progress_bar
 from carambola._base.threads import threaded_map
-from carambola._boards.boards import boards_of
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
-from carambola._boards.tables import BOARDS
+from carambola._boards.strips import boards_of
+from carambola._report.tables import BOARDS
 from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.exhaustive import tally_reds

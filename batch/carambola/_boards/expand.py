@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
-from carambola._boards.boards import board_keys, totals_before
 from carambola._boards.listing import empty_columns
-from carambola._boards.pieces import Piece, Targets
-from carambola._boards.tables import CARAMBOLAS
+from carambola._boards.strips import board_keys, totals_before
+from carambola._report.pieces import Piece, Targets
+from carambola._report.tables import CARAMBOLAS
 from carambola_kernels.arrays import Columns
 from carambola_kernels.columns import CARAMBOLA, RUN
 from carambola_kernels.runs import expand_runs

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from carambola._boards.boards import Boards
-from carambola._boards.tables import TableSpec
+from carambola._boards.strips import Boards
+from carambola._report.tables import TableSpec
 from carambola_kernels.arrays import OutColumns
 from carambola_kernels.strips import Position
 

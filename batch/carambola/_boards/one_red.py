@@ -6,9 +6,9 @@ from itertools import accumulate
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_bar
 from carambola._base.threads import threaded_map
-from carambola._boards.boards import Boards
 from carambola._boards.listing import empty_columns
-from carambola._boards.tables import CARAMBOLAS
+from carambola._boards.strips import Boards
+from carambola._report.tables import CARAMBOLAS
 from carambola.judge import Cell
 from carambola_kernels.arrays import Columns, OutColumns
 from carambola_kernels.one_red import find_red, list_red

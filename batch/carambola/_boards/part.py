@@ -4,8 +4,8 @@ from typing import Annotated
 
 import msgspec
 
-from carambola._boards.boards import Boards
 from carambola._boards.grid import Board
+from carambola._boards.strips import Boards
 from carambola_kernels.strips import Position
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]

@@ -10,10 +10,10 @@ from carambola._base.memory import require_memory
 from carambola._base.progress import progress_bar
 from carambola._base.rules import INT64_MAX
 from carambola._base.threads import threaded_map
-from carambola._boards.boards import Boards, totals_before
 from carambola._boards.grid import Board
 from carambola._boards.part import Part
-from carambola._boards.tables import TableSpec
+from carambola._boards.strips import Boards, totals_before
+from carambola._report.tables import TableSpec
 from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.columns import TALLY
 from carambola_kernels.tally import tally_strips

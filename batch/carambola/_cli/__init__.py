@@ -7,8 +7,11 @@ import typer
 from typer import Option
 
 import carambola
-from carambola._cli import files, games, kernels, reports
+from carambola._cli.bench_command import bench
 from carambola._cli.exits import exit_codes, whole_process
+from carambola._cli.game_commands import cases, count, laws, show, solve
+from carambola._cli.report_commands import info, plot, sweep, verify
+from carambola._cli.table_commands import move, simulate
 
 # Plain help starts faster, and never reads a user's text as markup.
 app = typer.Typer(
@@ -20,13 +23,9 @@ app = typer.Typer(
 )
 
 
-for command in (
-    *(reports.sweep, reports.info, reports.verify, reports.plot),
-    *(files.simulate, files.move),
-    *(games.laws, games.count, games.show, kernels.bench, games.solve, games.cases),
-):
+for command in (sweep, info, verify, plot, simulate, move, laws, count, show, bench, solve, cases):
     # Where the arguments are numbers, -1 is one of them and gets the game's own rule.
-    numbers = {"ignore_unknown_options": command in (games.count, games.show, games.cases)}
+    numbers = {"ignore_unknown_options": command in (count, show, cases)}
     app.command(context_settings=numbers)(exit_codes()(command))
 
 

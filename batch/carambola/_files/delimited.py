@@ -20,7 +20,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from carambola._base.errors import InputError
-from carambola._base.text import plural
+from carambola._base.wording import plural
 from carambola._files.block import Block, LazyBlock
 from carambola._files.header import HEAD_LINES, INDEX_CELL, Header, find_header, is_blank
 

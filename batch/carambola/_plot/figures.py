@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from carambola._base.atomic import replacing
 from carambola._base.errors import InputError
-from carambola._plot import board, maps, ratios, shots
+from carambola._plot import board, maps, paths, ratios
 from carambola._report.reader import Report
 from carambola._shots.scoring import MAX_DRAWN_CUSHIONS
 
@@ -39,7 +39,7 @@ def save_report(report: Report, path: Path) -> None:
 
 
 def notebook_picture(trace: "Trace") -> bytes | None:
-    if shots.cushions_drawn(trace) > MAX_DRAWN_CUSHIONS:
+    if paths.cushions_drawn(trace) > MAX_DRAWN_CUSHIONS:
         return None
     picture = io.BytesIO()
     _shot_figure(trace, unfolded=False).savefig(picture, format="png", bbox_inches="tight")
@@ -48,7 +48,7 @@ def notebook_picture(trace: "Trace") -> bytes | None:
 
 def _shot_figure(trace: "Trace", unfolded: bool) -> Figure:
     figure = Figure(figsize=_ONE_PICTURE)
-    (shots.unfolded if unfolded else shots.shot)(trace, figure.add_subplot())
+    (paths.unfolded if unfolded else paths.shot)(trace, figure.add_subplot())
     return figure
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from carambola._base.errors import InputError
 from carambola._base.frames import Tabular
-from carambola._base.text import plural
+from carambola._base.wording import plural
 from carambola._plot.axes import (
     GREY,
     caption,

@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 
 from carambola._base.errors import InputError, ReportError
-from carambola._boards.tables import TABLES
 from carambola._report.folder import local_folder
 from carambola._report.manifest import Parameters, read_manifest
+from carambola._report.tables import TABLES
 
 _MOST_VALUES_TO_SUGGEST = 5 * 10**7
 """pandas needs about 1.6 GB to read so many."""

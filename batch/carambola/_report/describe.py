@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from rich.filesize import decimal
 
-from carambola._base.text import aligned, plural
+from carambola._base.wording import aligned, plural
 from carambola._report.manifest import Manifest
 from carambola_kernels.constants import OUTCOMES
 

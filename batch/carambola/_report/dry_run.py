@@ -3,14 +3,14 @@
 from rich.filesize import decimal
 
 from carambola._base.progress import announcing_compiles
-from carambola._base.text import aligned, plural
 from carambola._base.threads import worker_count
-from carambola._boards.boards import boards_of
+from carambola._base.wording import aligned, plural
 from carambola._boards.plan import count_rows
-from carambola._boards.tables import TABLES
+from carambola._boards.strips import boards_of
 from carambola._report import size
 from carambola._report.folder import local_folder, require_ours
 from carambola._report.manifest import Parameters
+from carambola._report.tables import TABLES
 from carambola_kernels.unfolding import ceil_div
 
 

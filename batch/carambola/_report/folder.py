@@ -12,8 +12,8 @@ from uuid import uuid4
 from filelock import FileLock, SoftFileLock, Timeout
 
 from carambola._base.errors import InputError, ReportError
-from carambola._boards.tables import TABLES
 from carambola._report.part_file import written_by_us
+from carambola._report.tables import TABLES
 
 FORMAT = "carambola-report"
 MANIFEST = "manifest.json"

@@ -20,8 +20,8 @@ from carambola._base.errors import InputError, ReportError
 from carambola._base.rules import chosen
 from carambola._boards.grid import EvenSides, Grid, format_sides
 from carambola._boards.part import Part
-from carambola._boards.tables import TABLES, TOTALS, TableSpec
 from carambola._report.folder import FORMAT, MANIFEST, was_report
+from carambola._report.tables import TABLES, TOTALS, TableSpec
 from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
 
 FORMAT_VERSIONS = sorted({table.format_version for table in TABLES.values()})

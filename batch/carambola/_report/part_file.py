@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from carambola._boards.grid import Board, Grid
 from carambola._boards.part import Part
-from carambola._boards.tables import TableSpec
+from carambola._report.tables import TableSpec
 
 GROUP_ROWS = 2**17
 """Small enough for a row group to stay in the processor's cache from kernel to compressor."""

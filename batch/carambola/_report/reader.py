@@ -15,11 +15,11 @@ from carambola._base.rules import SHOT_COLUMNS, chosen
 from carambola._base.threads import worker_count
 from carambola._boards.choosing import Sides, checked_red, chosen_from
 from carambola._boards.grid import Grid
-from carambola._boards.tables import TABLES
 from carambola._report import describe
 from carambola._report.folder import local_folder
 from carambola._report.manifest import Manifest, Parameters, current_manifest, read_manifest
 from carambola._report.selection import Selection
+from carambola._report.tables import TABLES
 from carambola._report.verify import Verified, verify
 from carambola.judge import Cell
 

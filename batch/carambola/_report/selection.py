@@ -13,16 +13,16 @@ from carambola._base.errors import ReportError
 from carambola._base.memory import available_memory, require_memory
 from carambola._base.threads import worker_count
 from carambola._boards import one_red
-from carambola._boards.boards import Boards, board_keys
 from carambola._boards.choosing import holding
 from carambola._boards.expand import expanded, whole_boards
 from carambola._boards.grid import Board
-from carambola._boards.pieces import Piece, assembled, from_arrow
 from carambola._boards.plan import count_rows, require_room
-from carambola._boards.tables import CARAMBOLAS, TableSpec
+from carambola._boards.strips import Boards, board_keys
 from carambola._report.describe import finished_sizes
 from carambola._report.manifest import Entry, Manifest, current_manifest, refuse_if_replaced
 from carambola._report.part_file import DamageError, group_spans, opened, read_groups
+from carambola._report.pieces import Piece, assembled, from_arrow
+from carambola._report.tables import CARAMBOLAS, TableSpec
 from carambola.judge import Cell
 
 _BATCH_ROWS = 2**21

@@ -12,8 +12,8 @@ from carambola._base.errors import InputError
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
 from carambola._boards.plan import Tally
-from carambola._boards.tables import COMPACT, TableSpec
 from carambola._report.part_file import GROUP_ROWS, encode
+from carambola._report.tables import COMPACT, TableSpec
 
 MAX_PART_ROWS = 2**28
 _TARGET_PARTS = 1000

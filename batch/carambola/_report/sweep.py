@@ -13,12 +13,11 @@ from pathlib import Path
 import carambola
 from carambola._base.errors import InputError, ReportError
 from carambola._base.progress import announcing_compiles, notice, progress_bar
-from carambola._base.text import plural
 from carambola._base.threads import Executor, threaded_map, worker_count
-from carambola._boards.boards import boards_of
+from carambola._base.wording import plural
 from carambola._boards.grid import EvenSides
 from carambola._boards.plan import Tally, count_rows
-from carambola._boards.tables import TABLES, TOTALS, TableSpec
+from carambola._boards.strips import boards_of
 from carambola._report import size
 from carambola._report.cluster import Cluster
 from carambola._report.describe import listed_files
@@ -41,6 +40,7 @@ from carambola._report.manifest import (
     write_manifest,
 )
 from carambola._report.reader import Report
+from carambola._report.tables import TABLES, TOTALS, TableSpec
 from carambola._report.worker import Orders, check_worker, confirm_part, write_part
 
 _CHECKPOINT_SECONDS = 5

@@ -11,10 +11,10 @@ import pyarrow as pa
 from carambola._base.errors import ReportError
 from carambola._base.progress import announcing_compiles, progress_bar
 from carambola._base.threads import threaded_map
-from carambola._boards.boards import boards_of
 from carambola._boards.exhaustive import recount
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
+from carambola._boards.strips import boards_of
 from carambola._report.describe import listed_files
 from carambola._report.manifest import Entry, Manifest
 from carambola._report.part_file import (

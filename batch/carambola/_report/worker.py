@@ -9,9 +9,9 @@ import pyarrow as pa
 import carambola
 from carambola._base.atomic import published
 from carambola._base.errors import ReportError
-from carambola._boards.boards import boards_of
 from carambola._boards.grid import Grid
 from carambola._boards.listing import batches
+from carambola._boards.strips import boards_of
 from carambola._report.manifest import Entry
 from carambola._report.part_file import GROUP_ROWS, encode, size_and_digest
 

@@ -8,7 +8,7 @@ from textwrap import indent
 
 from carambola._base.errors import InputError
 from carambola._base.streams import opened_text
-from carambola._base.text import plural, show_command
+from carambola._base.wording import plural, show_command
 from carambola._shots.solve import format_case
 
 _LOOK_AHEAD_CHARS = 10**6  # Past a difference. The output of an endless loop is read no further.

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 from typing import Self
 
 from carambola._base.rules import bounded, check_board, check_text_board, whole_number
-from carambola._base.text import format_points, plural
+from carambola._base.wording import format_points, plural
 from carambola.judge import EMPTY, Cell, Tablero
 from carambola_kernels.legs import scoring_leg
 from carambola_kernels.unfolding import fold, mirror

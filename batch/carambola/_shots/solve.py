@@ -18,7 +18,7 @@ from carambola._base.rules import (
     checked_cushions,
 )
 from carambola._base.streams import opened_text
-from carambola._base.text import format_points
+from carambola._base.wording import format_points
 
 _INTEGER = re.compile(r"[+-]?[0-9]{1,30}")
 _CHUNK_CHARS = 2**16

@@ -12,7 +12,7 @@ from carambola._base.rules import (
     checked_pair,
     whole_number,
 )
-from carambola._base.text import format_points, headline
+from carambola._base.wording import format_points, headline
 from carambola._shots.scoring import cell_at
 from carambola.judge import Cell
 from carambola_kernels.constants import OUTCOMES

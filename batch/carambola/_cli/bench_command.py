@@ -57,12 +57,12 @@ def bench(
       carambola bench mine.py:play --shots 1e5
       carambola bench --shots 1e3,1e4 --workers 1,2 -o run.csv --plot run.png
     """
+    from carambola._bench.printout import as_text
     from carambola._bench.ranking import rank
-    from carambola._bench.text import as_text
     from carambola._files.output import saving
 
     if plot:
-        from carambola._plot.ranking import drawing
+        from carambola._plot.speeds import drawing
 
     errors: set[str] = set()
 

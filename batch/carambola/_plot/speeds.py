@@ -16,7 +16,7 @@ from matplotlib.ticker import EngFormatter, NullFormatter
 from carambola._base.atomic import replacing
 from carambola._base.errors import InputError
 from carambola._base.frames import Tabular, as_frame
-from carambola._base.text import plural
+from carambola._base.wording import plural
 from carambola._bench.entrants import OURS
 from carambola._plot.axes import caption, given_or_new
 from carambola._plot.felt import INK

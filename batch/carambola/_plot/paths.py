@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
 from carambola._base.errors import InputError
-from carambola._base.text import headline
+from carambola._base.wording import headline
 from carambola._plot.axes import given_or_new
 from carambola._plot.felt import BALL, FELT, INK, OTHER_FELT, RED, WALL, draw_board, finish, mark
 from carambola._plot.room import scale_of

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from carambola._base.text import plural
+from carambola._base.wording import plural
 from carambola._bench.contest import ROUNDS
 from carambola._bench.entrants import PEERS
 from carambola._bench.ranking import SETTING

@@ -1,6 +1,6 @@
 import pyarrow as pa
 
-from carambola._boards.pieces import assembled, from_arrow
+from carambola._report.pieces import assembled, from_arrow
 
 
 def test_outcomes_keep_their_names_whatever_the_order_of_each_dictionary():

@@ -92,7 +92,7 @@ def laws(cushions: Cushions = 3, output: TableOut = None) -> None:
       carambola laws
       carambola laws --cushions 10 -o laws.csv
     """
-    from carambola._boards.laws import as_text
+    from carambola._boards.law_text import as_text
     from carambola._files.output import saving
 
     with saving(output) as save:

@@ -11,7 +11,7 @@ from typer import Argument, Option
 import carambola
 from carambola._base.errors import InputError
 from carambola._base.streams import say
-from carambola._base.text import plural
+from carambola._base.wording import plural
 from carambola._cli.exits import fail
 from carambola._cli.options import Cushions, Folder, SidesM, SidesN, Workers, whole
 
