@@ -3,7 +3,7 @@
 from collections import namedtuple
 
 _Shot = namedtuple("_Shot", "n m white_x white_y red_x red_y outcome cushions steps end_x end_y")
-_Carambola = namedtuple("_Carambola", "n m white_x white_y red_x red_y steps")
+_ScoringShot = namedtuple("_ScoringShot", "n m white_x white_y red_x red_y steps")
 _Run = namedtuple("_Run", "n m red_x red_y dx dy steps length")
 _Board = namedtuple(
     "_Board",
@@ -12,7 +12,7 @@ _Board = namedtuple(
 _Tally = namedtuple("_Tally", "shots carambola early_hit corner cushion_limit boards runs")
 
 SHOT = _Shot(*range(len(_Shot._fields)))
-CARAMBOLA = _Carambola(*range(len(_Carambola._fields)))
+SCORING_SHOT = _ScoringShot(*range(len(_ScoringShot._fields)))
 RUN = _Run(*range(len(_Run._fields)))
 BOARD = _Board(*range(len(_Board._fields)))
 TALLY = _Tally(*range(len(_Tally._fields)))

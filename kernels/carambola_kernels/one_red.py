@@ -8,7 +8,7 @@ number of walls. The laws then tell whether that step is fresh.
 import numpy as np
 
 from carambola_kernels.arrays import Columns, OutColumns
-from carambola_kernels.columns import CARAMBOLA
+from carambola_kernels.columns import SCORING_SHOT
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laws import Laws, family_of, law_numbers, step_of
 from carambola_kernels.rows import white
@@ -17,14 +17,16 @@ from carambola_kernels.strips import Strips, search
 from carambola_kernels.unfolding import Walls, mirror, walls_before_leg
 
 _Red = tuple[int, int]
+_Candidates = tuple[int, int, int]
+"""A step, and the range of indices of the boards on which the ball is then on the red."""
 
 
 @helper
 def _put(out: OutColumns, row: int, a: int, b: int, corner: int, red: _Red, step: int) -> None:
-    out[CARAMBOLA.n, row], out[CARAMBOLA.m, row] = a + 1, b + 1
-    out[CARAMBOLA.white_x, row], out[CARAMBOLA.white_y, row] = white(corner, a, b)
-    out[CARAMBOLA.red_x, row], out[CARAMBOLA.red_y, row] = red
-    out[CARAMBOLA.steps, row] = step
+    out[SCORING_SHOT.n, row], out[SCORING_SHOT.m, row] = a + 1, b + 1
+    out[SCORING_SHOT.white_x, row], out[SCORING_SHOT.white_y, row] = white(corner, a, b)
+    out[SCORING_SHOT.red_x, row], out[SCORING_SHOT.red_y, row] = red
+    out[SCORING_SHOT.steps, row] = step
 
 
 @helper
@@ -65,57 +67,93 @@ def _is_fresh(laws: Laws, step: int, a: int, b: int) -> bool:
     return fresh
 
 
-@Kernel
-def list_red(strips: Strips, laws: Laws, red: _Red, out: OutColumns, start: int) -> int:
-    """Fill `out` from `start` on, and return the next row. If `out` has no rows, only count.
+@helper
+def _walls_x_met(strips: Strips, strip: int, cushions: int) -> tuple[int, int]:
+    """The range, over a strip, of the multiples of `a` before the leg. Wider boards meet more."""
+    a, begin, end = strips.n[strip] - 1, strips.begin[strip], strips.end[strip]
+    fewest, _ = walls_before_leg(cushions, a, strips.m[begin] - 1)
+    most, _ = walls_before_leg(cushions, a, strips.m[end - 1] - 1)
+    return fewest, most + 1
 
-    Every board must be large enough to hold the red.
-    """
-    counting, row = out.shape[1] == 0, start
-    # For each corner: its next candidate's index, the index after its last, and their step.
-    candidate, past_last, steps = np.empty((3, 4), np.int64)
+
+@helper
+def _candidates(strips: Strips, strip: int, red: _Red, walls: Walls, corner: int) -> _Candidates:
+    """The strip's boards on one line: none, one, or on the first pass all."""
+    begin, end = strips.begin[strip], strips.end[strip]
+    step, laps, distance = _line(red, strips.n[strip] - 1, walls, corner)
+    if laps == 0 and distance == 0:
+        return step, begin, end
+    if laps == 0 or distance % laps:
+        return step, end, end
+    wanted = distance // laps + 1
+    index = search(strips.m, begin, end, wanted)
+    found = index < end and strips.m[index] == wanted
+    return step, index, index + found
+
+
+@Kernel
+def count_red(strips: Strips, laws: Laws, red: _Red) -> int:
+    """The rows that `list_red` would write."""
+    rows = 0
     for strip in range(len(strips.n)):
-        a, begin, end = strips.n[strip] - 1, strips.begin[strip], strips.end[strip]
-        fewest, _ = walls_before_leg(laws.cushions, a, strips.m[begin] - 1)
-        most, _ = walls_before_leg(laws.cushions, a, strips.m[end - 1] - 1)
-        for walls_x in range(fewest, most + 1):  # Wider boards meet more of these walls.
+        a = strips.n[strip] - 1
+        first_walls, stop_walls = _walls_x_met(strips, strip, laws.cushions)
+        for walls_x in range(first_walls, stop_walls):
             walls = walls_x, laws.cushions - walls_x
             if not _has_whole_b(red, a, walls):
                 continue
-            index = end
             for corner in range(4):
-                steps[corner], laps, distance = _line(red, a, walls, corner)
-                low, high = _solve(strips, strip, laps, distance)
-                if counting and laps == 0:  # On the first pass every step is fresh.
-                    row, low = row + high - low, high
-                candidate[corner], past_last[corner] = low if low < high else end, high
-                index = min(index, candidate[corner])
+                step, low, high = _candidates(strips, strip, red, walls, corner)
+                # Only the first pass has several candidates, and there every step is fresh.
+                if low < high and _is_fresh(laws, step, a, strips.m[low] - 1):
+                    rows += high - low
+    return rows
 
-            while index < end:  # Merge the corners' candidates, in the table's order.
-                b, following = strips.m[index] - 1, end
-                for corner in range(4):
-                    if candidate[corner] == index:
-                        candidate[corner] = index + 1 if index + 1 < past_last[corner] else end
-                        if _is_fresh(laws, steps[corner], a, b):
-                            if not counting:
-                                _put(out, row, a, b, corner, red, steps[corner])
-                            row += 1
-                    following = min(following, candidate[corner])
-                index = following
+
+@Kernel
+def list_red(strips: Strips, laws: Laws, red: _Red, out: OutColumns, row: int) -> None:
+    """Fill `out` from `row` on. Every board must be large enough to hold the red."""
+    for strip in range(len(strips.n)):
+        a = strips.n[strip] - 1
+        first_walls, stop_walls = _walls_x_met(strips, strip, laws.cushions)
+        for walls_x in range(first_walls, stop_walls):
+            walls = walls_x, laws.cushions - walls_x
+            if _has_whole_b(red, a, walls):
+                row = _merge_corners(strips, strip, laws, red, walls, out, row)
+
+
+@helper
+def _merge_corners(
+    strips: Strips, strip: int, laws: Laws, red: _Red, walls: Walls, out: OutColumns, row: int
+) -> int:
+    """Write the fresh candidates in order of board and then of corner, and return the next row."""
+    corners = (
+        _candidates(strips, strip, red, walls, 0),
+        _candidates(strips, strip, red, walls, 1),
+        _candidates(strips, strip, red, walls, 2),
+        _candidates(strips, strip, red, walls, 3),
+    )
+    a, end = strips.n[strip] - 1, strips.end[strip]
+    index = _next_candidate(corners, strips.begin[strip], end)
+    while index < end:
+        b = strips.m[index] - 1
+        for corner, (step, low, high) in enumerate(corners):
+            if low <= index < high and _is_fresh(laws, step, a, b):
+                _put(out, row, a, b, corner, red, step)
+                row += 1
+        index = _next_candidate(corners, index + 1, end)
     return row
 
 
 @helper
-def _solve(strips: Strips, strip: int, laps: int, distance: int) -> tuple[int, int]:
-    """The indices of the strip's boards that have `laps * b == distance`: none, one or all."""
-    begin, end = strips.begin[strip], strips.end[strip]
-    if laps == 0:
-        return begin, end if distance == 0 else begin
-    if distance % laps:
-        return end, end
-    wanted = distance // laps + 1
-    index = search(strips.m, begin, end, wanted)
-    return index, index + (index < end and strips.m[index] == wanted)
+def _next_candidate(corners: tuple[_Candidates, ...], start: int, end: int) -> int:
+    """The first index from `start` on that any corner has, or else `end`."""
+    nearest = end
+    for _, low, high in corners:
+        first = max(low, start)
+        if first < high:
+            nearest = min(nearest, first)
+    return nearest
 
 
 @Kernel

@@ -140,7 +140,7 @@ def _event_step(event: np.int32, along: float, long: float) -> float:
 
 @helper
 def _cushion_step(cushion: float, a: float, b: float) -> float:
-    """`leg_start`, in doubles."""
+    """`leg_start`, in doubles, since integers do not divide in vectors."""
     share = cushion * b / (a + b)
     return float(min(a * np.ceil(share), b * (cushion - np.floor(share))))
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from carambola_kernels.arrays import Column, Columns, OutColumn, OutColumns
-from carambola_kernels.columns import CARAMBOLA, RUN
+from carambola_kernels.columns import RUN, SCORING_SHOT
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laws import Laws, family_of, law_numbers, outcomes, run_length, step_of
 from carambola_kernels.rows import put_white, ramp, white
@@ -50,37 +50,47 @@ def stored_board(runs: Columns, first: int) -> tuple[int, int, int]:
 def list_runs(
     strips: Strips, laws: Laws, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
-    strip, low, skip = position
+    strip, index, skip = position
     row = start - skip  # The first board's skipped runs fall before `start`.
     while row < stop:
-        a, b = board_at(strips, strip, low)
-        family, high = stretch_from(strips, laws, strip, low)
+        a, b = board_at(strips, strip, index)
+        family, high = stretch_from(strips, laws, strip, index)
         first_law, stop_law = law_numbers(laws, family)
-        walls = walls_before_leg(laws.cushions, a, b)
-        index = low if first_law < stop_law else high
-        while index < high:
-            b, top = strips.m[index] - 1, row
-            for law in range(first_law, stop_law):
-                run = run_by_law(laws, law, a, b, walls)
-                if run.length == 0:
-                    continue
-                if row == stop:
-                    return strip, index, row - top
-                if row >= start:
-                    for column, value in enumerate(_as_row(run, a, b)):
-                        out[column, row] = value
-                row += 1
+        runs_each, walls = stop_law - first_law, walls_before_leg(laws.cushions, a, b)
+        while index < high and runs_each > 0:
+            top, b = row, strips.m[index] - 1
+            row = _put_board(laws, family, a, b, walls, out, start, stop, row)
+            if row > stop:
+                return strip, index, stop - top
             index += 1
 
-            # Only the first and last boards can lack a run, so those between are plain ramps.
-            runs_each = stop_law - first_law
-            boards = min(high - 1 - index, (stop - row) // runs_each)
-            if boards > 0 and row >= start:
-                m = strips.m[index : index + boards]
-                _put_ramps(laws, family, a, m, walls, out, row)
-                index, row = index + boards, row + boards * runs_each
-        strip, low = wrapped(strips, strip, high)
-    return strip, low, 0
+            # Only a stretch's first and last boards can lack a run. Those between are plain ramps.
+            before_last, that_fit = high - 1 - index, (stop - row) // runs_each
+            boards = min(before_last, that_fit)
+            if boards > 0:
+                _put_ramps(laws, family, a, strips.m[index : index + boards], walls, out, row)
+                index += boards
+                row += boards * runs_each
+        strip, index = wrapped(strips, strip, high)
+    return strip, index, 0
+
+
+@helper
+def _put_board(
+    laws: Laws, family: int, a: int, b: int, walls: Walls,
+    out: OutColumns, start: int, stop: int, row: int,
+) -> int:  # fmt: skip
+    """Write a board's runs from `row` on, if from `start` to `stop`. Returns the next row."""
+    first_law, stop_law = law_numbers(laws, family)
+    for law in range(first_law, stop_law):
+        run = run_by_law(laws, law, a, b, walls)
+        if run.length == 0:
+            continue
+        if start <= row < stop:
+            for column, value in enumerate(_as_row(run, a, b)):
+                out[column, row] = value
+        row += 1
+    return row
 
 
 @helper
@@ -132,9 +142,9 @@ def _put_run(
             red_x = mirror(run.x + skipped * run.dx, white_x)
             red_y = mirror(run.y + skipped * run.dy, white_y)
             put_white(out, low, high, a, b, white_x, white_y)
-            ramp(out[CARAMBOLA.red_x, low:high], red_x, -run.dx if white_x else run.dx)
-            ramp(out[CARAMBOLA.red_y, low:high], red_y, -run.dy if white_y else run.dy)
-            ramp(out[CARAMBOLA.steps, low:high], run.step + skipped, 1)
+            ramp(out[SCORING_SHOT.red_x, low:high], red_x, -run.dx if white_x else run.dx)
+            ramp(out[SCORING_SHOT.red_y, low:high], red_y, -run.dy if white_y else run.dy)
+            ramp(out[SCORING_SHOT.steps, low:high], run.step + skipped, 1)
         row += reds
 
 

@@ -64,14 +64,43 @@ def _near_fold(t: int, side: int) -> int:
     return side - abs(abs(t - 2 * side) - side)
 
 
-@Kernel
-def play_three_cushions(shots: Shots, most: int, each: Column, endings: Endings) -> None:
-    """Decide up to three cushions with no division and no branch, so that the loop vectorises.
+@helper
+def _decide_three(a: int, b: int, x: int, y: int, cushions: int) -> tuple[int, int, int]:
+    """`decide`, for up to three cushions, with no division and no branch.
 
     Four legs cross the short side at most four times and the long side at most twice. So along
     the long side the ball is level with the red at only two steps, going `out` and coming `back`,
     and hits it at the first of those when it is level across the short side too.
     """
+    short, long = (a, b) if a < b else (b, a)
+    across, out = (x, y) if a < b else (y, x)
+    back = 2 * long - out
+
+    # With no red, the ball stops at the cushion too many, or sooner in a corner.
+    # Of the walls up to that cushion, none, one or two are ends of the long side.
+    with_no_end = cushions * short + short
+    with_one_end = max(cushions * short, long)
+    limit = min(with_no_end, with_one_end, 2 * long)
+    corner_out = (long == short) | (long == 2 * short) | (long == 3 * short) | (long == 4 * short)
+    corner_back = 2 * long == 3 * short
+    stop = min(long, limit) if corner_out else limit
+    cornered = (corner_out & (stop == long)) | (corner_back & (stop == 2 * long))
+
+    hit_out = (_near_fold(out, short) == across) & (out < stop)
+    hit_back = (_near_fold(back, short) == across) & (back < stop)
+    hit = hit_out | hit_back
+    t = out if hit_out else back if hit_back else stop
+    walls_passed = int(t > short) + (t > 2 * short) + (t > 3 * short) + (t > long)
+
+    on_red = CARAMBOLA if walls_passed == cushions else EARLY_HIT
+    on_wall = CORNER if cornered else CUSHION_LIMIT
+    met = walls_passed if hit | cornered else cushions + 1
+    return on_red if hit else on_wall, met, t
+
+
+@Kernel
+def play_three_cushions(shots: Shots, most: int, each: Column, endings: Endings) -> None:
+    """Nothing in the loop branches or divides, so it vectorises."""
     n, m, whites_x, whites_y, reds_x, reds_y = shots
     outcome, met, steps, end_x, end_y = endings
     for i in range(len(outcome)):
@@ -79,33 +108,8 @@ def play_three_cushions(shots: Shots, most: int, each: Column, endings: Endings)
         legal_y, b, white_y, red_y = checked_axis(m[i], whites_y[i], reds_y[i])
         wanted = each[i] if len(each) else most
         x, y = mirror(red_x, white_x), mirror(red_y, white_y)
-        short, long = (a, b) if a < b else (b, a)
-        across, out = (x, y) if a < b else (y, x)
-        back = 2 * long - out
-
-        # With no red, the ball stops at the cushion too many, or sooner in a corner.
-        # Of the walls up to that cushion, none, one or two are ends of the long side.
-        with_no_end = wanted * short + short
-        with_one_end = max(wanted * short, long)
-        limit = min(with_no_end, with_one_end, 2 * long)
-        corner_out = (
-            (long == short) | (long == 2 * short) | (long == 3 * short) | (long == 4 * short)
-        )
-        corner_back = 2 * long == 3 * short
-        stop = min(long, limit) if corner_out else limit
-        cornered = (corner_out & (stop == long)) | (corner_back & (stop == 2 * long))
-
-        hit_out = (_near_fold(out, short) == across) & (out < stop)
-        hit_back = (_near_fold(back, short) == across) & (back < stop)
-        hit = hit_out | hit_back
-        t = out if hit_out else back if hit_back else stop
-        walls_passed = int(t > short) + (t > 2 * short) + (t > 3 * short) + (t > long)
-
-        on_red = CARAMBOLA if walls_passed == wanted else EARLY_HIT
-        on_wall = CORNER if cornered else CUSHION_LIMIT
-        code = on_red if hit else on_wall
+        code, met[i], t = _decide_three(a, b, x, y, wanted)
         outcome[i] = code if legal_x & legal_y else ILLEGAL
-        met[i] = walls_passed if hit | cornered else wanted + 1
         steps[i] = t
         end_x[i] = mirror(_near_fold(t, a), white_x)
         end_y[i] = mirror(_near_fold(t, b), white_y)

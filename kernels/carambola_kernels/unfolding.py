@@ -6,6 +6,8 @@ ball is on a wall or on its own trail exactly at the steps that are sums. Every 
 *fresh*: it enters an interior cell for the first time, and would hit a red there.
 """
 
+from typing import Any
+
 from carambola_kernels.constants import MAX_SIDE
 from carambola_kernels.jit import helper
 
@@ -57,13 +59,20 @@ def corner(a: int, b: int, gcd: int) -> tuple[int, int]:
 
 
 @helper
-def leg_start(leg: int, a: int, b: int) -> int:
-    """The step of cushion number `leg`. The start counts as number 0, the corner as the last.
+def walls_from(cushion: Any, a: Any, b: Any) -> tuple[Any, Any]:
+    """The steps of the first multiple of `a`, and of `b`, that is this cushion or a later one.
 
-    Multiple `i` of `a` is cushion `i + i * a // b`; invert that for each axis.
+    Multiple `i` of `a` is cushion `i + i * a // b`; invert that for each axis. It takes arrays too.
     """
-    share, rest = divmod(leg * b, a + b)  # One division serves both, as the shares add up to `leg`.
-    return min(a * (share + (rest > 0)), b * (leg - share))
+    share, rest = divmod(cushion * b, a + b)  # One division serves both, as the shares add up.
+    return a * (share + (rest > 0)), b * (cushion - share)
+
+
+@helper
+def leg_start(leg: int, a: int, b: int) -> int:
+    """The step of cushion number `leg`. The start counts as number 0, the corner as the last."""
+    wall_x, wall_y = walls_from(leg, a, b)
+    return int(min(wall_x, wall_y))
 
 
 @helper

@@ -1,6 +1,7 @@
 """The exact number of carambolas up to a size, by the sector law of docs/mathematics.md."""
 
 import math
+from collections import defaultdict
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -69,35 +70,46 @@ class _Reds(NamedTuple):
     def less(self, other: "_Reds") -> "_Reds":
         return _Reds(*(ours - theirs for ours, theirs in zip(self, other, strict=True)))
 
+    def total_up_to(self, last_a: int, b: int) -> int:
+        """Over the boards with this `b`, and each `a` from 1 to `last_a`."""
+        total_a = last_a * (last_a + 1) // 2
+        return self.per_a * total_a + (self.per_b * b + self.constant) * last_a
+
 
 @cache
 def _first_totals(cushions: int) -> dict[int, list[int]]:
     """For each `q`, what the rays `a / b = p / q` add to the total up to each `b` below `4 * q`.
 
-    Only boards with `a <= b` are counted. For all boards at least as wide as itself, a ray adds the
-    count on its wide side and takes away the count on its tall side. Over all rays, that leaves
-    each board with the count of its own sector.
+    That is four values for each remainder of `b`, which settle its cubic.
     """
     reds = [_Reds.on(leg) for leg in family_legs(cushions)]
-    added: dict[int, list[int]] = {}
+    added_by_ray = defaultdict(list)
     for number, (p, q) in enumerate(rays(cushions)):
-        if not 0 < p <= q:
-            continue
-        tall_side, on_ray, wide_side = reds[2 * number - 2 : 2 * number + 1]
-        change = wide_side if p == q else wide_side.less(tall_side)
-        added_at = added.setdefault(q, [0] * (4 * q))
-        if any(change):
-            per_a, per_b, constant = change
-            for b in range(4 * q):
-                last_a = b * p // q
-                total_a = last_a * (last_a + 1) // 2
-                added_at[b] += _IMAGES * (per_a * total_a + (per_b * b + constant) * last_a)
+        if 0 < p <= q:
+            tall_side, on_ray, wide_side = reds[2 * number - 2 : 2 * number + 1]
+            added_by_ray[q].append(_added_at_each_b(p, q, tall_side, on_ray, wide_side))
+    return {
+        q: list(accumulate(map(sum, zip(*added, strict=True)))) for q, added in added_by_ray.items()
+    }
 
-        # The ray's own boards were counted as its wide side's.
-        images = _IMAGES // 2 if p == q else _IMAGES
-        for a, b in ((p, q), (2 * p, 2 * q), (3 * p, 3 * q)):
-            added_at[b] += images * on_ray.at(a, b) - _IMAGES * wide_side.at(a, b)
-    return {q: list(accumulate(added_at)) for q, added_at in added.items()}
+
+def _added_at_each_b(
+    p: int, q: int, tall_side: _Reds, on_ray: _Reds, wide_side: _Reds
+) -> list[int]:
+    """For all boards at least as wide as itself, a ray adds the count on its wide side and takes
+    away the count on its tall side. Over all rays, that leaves each board with its own sector's.
+    """
+    is_square = p == q  # Only boards with `a <= b` are counted, so none lies on its tall side.
+    change = wide_side if is_square else wide_side.less(tall_side)
+    added = [0] * (4 * q)
+    if any(change):
+        added = [_IMAGES * change.total_up_to(b * p // q, b) for b in range(4 * q)]
+
+    # The ray's own boards were counted as its wide side's.
+    images = _IMAGES // 2 if is_square else _IMAGES
+    for a, b in ((p, q), (2 * p, 2 * q), (3 * p, 3 * q)):
+        added[b] += images * on_ray.at(a, b) - _IMAGES * wide_side.at(a, b)
+    return added
 
 
 def _cubic_through(values: list[int], x: int) -> int:

@@ -10,7 +10,7 @@ from carambola._boards.strips import board_keys, totals_before
 from carambola._report.pieces import Piece, Targets
 from carambola._report.tables import CARAMBOLAS
 from carambola_kernels.arrays import Columns
-from carambola_kernels.columns import CARAMBOLA, RUN
+from carambola_kernels.columns import RUN, SCORING_SHOT
 from carambola_kernels.runs import expand_runs
 
 _SCRATCH_ROWS = 2**13
@@ -47,6 +47,6 @@ def expanded(runs: Columns) -> Piece:
             count = min(len(rows) - done, _SCRATCH_ROWS)
             first_run, skip = expand_runs(runs, first_run, skip, scratch, count)
             for name, target in targets.items():
-                target[done : done + count] = scratch[getattr(CARAMBOLA, name), :count]
+                target[done : done + count] = scratch[getattr(SCORING_SHOT, name), :count]
 
     return Piece(range(rows_before[-1]), write)

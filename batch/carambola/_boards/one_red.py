@@ -11,7 +11,7 @@ from carambola._boards.strips import Boards
 from carambola._report.tables import CARAMBOLAS
 from carambola.judge import Cell
 from carambola_kernels.arrays import Columns, OutColumns
-from carambola_kernels.one_red import find_red, list_red
+from carambola_kernels.one_red import count_red, find_red, list_red
 
 _LEGS_PER_TASK = 2**15
 _FEWEST_TASKS = 16
@@ -19,10 +19,9 @@ _FEWEST_TASKS = 16
 
 def counted(boards: Boards, red: Cell, workers: int) -> list[int]:
     """The rows of each of `_chunks`."""
-    no_rows = empty_columns(CARAMBOLAS, 0)
 
     def count(chunk: Boards) -> int:
-        return list_red(chunk.strips, chunk.laws, red, no_rows, 0)
+        return count_red(chunk.strips, chunk.laws, red)
 
     return list(threaded_map(count, _chunks(boards), workers))
 
@@ -32,12 +31,13 @@ def listed(boards: Boards, red: Cell, workers: int, progress: bool) -> OutColumn
     require_memory(sum(counts), CARAMBOLAS.row_bytes, "narrow n or m, or ask for fewer boards")
     out = empty_columns(CARAMBOLAS, sum(counts))
 
-    def fill(task: tuple[Boards, int]) -> int:
-        chunk, start = task
-        return list_red(chunk.strips, chunk.laws, red, out, start) - start
+    def fill(task: tuple[Boards, int, int]) -> int:
+        chunk, start, rows = task
+        list_red(chunk.strips, chunk.laws, red, out, start)
+        return rows
 
     chunks = zip(_chunks(boards), counts, accumulate(counts, initial=0), strict=False)
-    tasks = ((chunk, start) for chunk, rows, start in chunks if rows)
+    tasks = ((chunk, start, rows) for chunk, rows, start in chunks if rows)
     with progress_bar(progress, "Listing", sum(counts), "rows") as advance:
         for rows in threaded_map(fill, tasks, workers):
             advance(rows)

@@ -133,7 +133,7 @@ def _strips_per_task(boards: Boards) -> int:
 
 
 def _tallied(boards: Boards) -> OutColumns:
-    counts = np.empty((len(TALLY), len(boards.strips.n)), np.int64)
+    counts = np.zeros((len(TALLY), len(boards.strips.n)), np.int64)
     tally_strips(boards.strips, boards.laws, counts)
     return counts
 

@@ -13,7 +13,7 @@ from carambola._boards import replay
 from carambola._boards.grid import Grid
 from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.boards import list_boards
-from carambola_kernels.columns import BOARD, CARAMBOLA, RUN, SHOT
+from carambola_kernels.columns import BOARD, RUN, SCORING_SHOT, SHOT
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.laws import Laws
 from carambola_kernels.rows import list_shots
@@ -106,7 +106,7 @@ RUNS = TableSpec(
 )
 CARAMBOLAS = TableSpec(
     "carambolas",
-    CARAMBOLA._fields,
+    SCORING_SHOT._fields,
     list_carambolas,
     counted_as="carambola",
     carambolas=len,

@@ -10,6 +10,7 @@ from carambola._base.memory import require_memory
 from carambola._base.rules import SHOT_COLUMNS, bounded, checked_cushions
 from carambola_kernels.arrays import Column, Columns
 from carambola_kernels.constants import MAX_SIDE
+from carambola_kernels.unfolding import walls_from
 
 _CHUNK = 2**15
 
@@ -101,9 +102,7 @@ def _step(random: Generator, a: Column, b: Column, cushions: int) -> Column:
     """A step on the scoring leg, an earlier one or the next: anywhere, at an end or a crossing."""
     scoring = np.full_like(a, cushions)
     leg = _mix(random, (0.65, scoring), (0.15, random.integers(scoring + 1)), (0.2, scoring + 1))
-    walls = np.array([leg, leg + 1])
-    share, rest = np.divmod(walls * b, a + b)  # As in `leg_start`.
-    begin, end = np.minimum(a * (share + (rest > 0)), b * (walls - share))
+    begin, end = np.minimum(*walls_from(np.array([leg, leg + 1]), a, b))
     short, long = np.minimum(a, b), np.maximum(a, b)
     crossing = begin + (long * random.integers(1, (begin // long).clip(1) + 1) - begin) % short
     anywhere = random.integers(begin, end.clip(begin + 1))
