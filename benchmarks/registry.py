@@ -36,9 +36,10 @@ from carambola._base.threads import for_each_chunk
 from carambola._bench.entrants import NUMPY, OURS, PEERS, STEPPER
 from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
+from carambola._boards.listing import BOARDS, CARAMBOLAS
 from carambola._files import pipeline
 from carambola._report.part_file import GROUP_ROWS, writer_options
-from carambola._report.tables import BOARDS, TABLES
+from carambola._report.tables import TABLES
 from carambola_kernels.peers import NUMPY_CHUNK_ROWS, step_every_red
 
 __all__ = ["JOBS"]
@@ -138,7 +139,7 @@ def find_one_red_in_numpy(size, threads):
         found.extend(vectorised.on_line(line, BEST_RED, sides[rows], size) for line in lines)
 
     for_each_chunk(solve, len(sides), threads, 2**16)
-    return pd.DataFrame(np.hstack(found).T, columns=TABLES["carambolas"].columns, copy=False)
+    return pd.DataFrame(np.hstack(found).T, columns=CARAMBOLAS.columns, copy=False)
 
 
 def simulate(cushions, shots, threads):

@@ -20,7 +20,7 @@ from carambola._base.progress import announcing_compiles
 from carambola_kernels.runs import expand_runs
 run, out = np.array([[7], [10], [4], [2], [1], [-1], [16], [2]]), np.zeros((7, 1), np.int64)
 with announcing_compiles(True):
-    expand_runs(run, 0, 0, out, 1)
+    expand_runs(run, 0, 0, tuple(out), 0, 1)
 print(out[6, 0])
 """
 

@@ -12,7 +12,7 @@ from ._boards.count import count_carambolas as count_carambolas
 from ._boards.dataframes import find_carambolas as find_carambolas
 from ._boards.dataframes import find_runs as find_runs
 from ._boards.dataframes import summarize_boards as summarize_boards
-from ._boards.laws import find_laws as find_laws
+from ._boards.law_text import find_laws as find_laws
 from ._boards.reds import summarize_reds as summarize_reds
 from ._report.reader import Report as Report
 from ._report.reader import open_report as open_report

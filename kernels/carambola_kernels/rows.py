@@ -1,6 +1,6 @@
 """Tables with a row for each shot. Along a straight line of reds, every column is a ramp."""
 
-from carambola_kernels.arrays import OutColumn, OutColumns
+from carambola_kernels.arrays import AnyColumns, OutColumn, OutColumns
 from carambola_kernels.columns import SHOT
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laws import Laws
@@ -21,12 +21,12 @@ def ramp(out: OutColumn, first: int, slope: int) -> None:
 
 
 @helper
-def put_white(out: OutColumns, low: int, high: int, a: int, b: int, x: int, y: int) -> None:
+def put_white(out: AnyColumns, low: int, high: int, a: int, b: int, x: int, y: int) -> None:
     """Fill the four columns that name a board and a corner, in `shots` or in `carambolas`."""
-    ramp(out[SHOT.n, low:high], a + 1, 0)
-    ramp(out[SHOT.m, low:high], b + 1, 0)
-    ramp(out[SHOT.white_x, low:high], x, 0)
-    ramp(out[SHOT.white_y, low:high], y, 0)
+    ramp(out[SHOT.n][low:high], a + 1, 0)
+    ramp(out[SHOT.m][low:high], b + 1, 0)
+    ramp(out[SHOT.white_x][low:high], x, 0)
+    ramp(out[SHOT.white_y][low:high], y, 0)
 
 
 @Kernel

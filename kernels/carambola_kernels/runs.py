@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from carambola_kernels.arrays import Column, Columns, OutColumn, OutColumns
+from carambola_kernels.arrays import AnyColumns, Column, Columns, OutColumn, OutColumns
 from carambola_kernels.columns import RUN, SCORING_SHOT
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laws import Laws, family_of, law_numbers, outcomes, run_length, step_of
@@ -11,6 +11,8 @@ from carambola_kernels.strips import Position, Strips, board_at, stretch_from, w
 from carambola_kernels.unfolding import Walls, heading, mirror, walls_before_leg
 
 _SAME_ALONG_A_LEG = RUN.n, RUN.dx, RUN.dy
+
+_Carambolas = tuple[OutColumn, OutColumn, OutColumn, OutColumn, OutColumn, OutColumn, OutColumn]
 
 
 class Run(NamedTuple):
@@ -128,7 +130,7 @@ def _put_line(values: OutColumn, base: int, slope: int, m: Column) -> None:
 
 @helper
 def _put_run(
-    out: OutColumns, start: int, stop: int, a: int, b: int, run: Run, row: int, reds: int
+    out: AnyColumns, start: int, stop: int, a: int, b: int, run: Run, row: int, reds: int
 ) -> None:
     """Write a run's carambolas from `row` on, and each other corner's `reds` rows further.
 
@@ -142,9 +144,9 @@ def _put_run(
             red_x = mirror(run.x + skipped * run.dx, white_x)
             red_y = mirror(run.y + skipped * run.dy, white_y)
             put_white(out, low, high, a, b, white_x, white_y)
-            ramp(out[SCORING_SHOT.red_x, low:high], red_x, -run.dx if white_x else run.dx)
-            ramp(out[SCORING_SHOT.red_y, low:high], red_y, -run.dy if white_y else run.dy)
-            ramp(out[SCORING_SHOT.steps, low:high], run.step + skipped, 1)
+            ramp(out[SCORING_SHOT.red_x][low:high], red_x, -run.dx if white_x else run.dx)
+            ramp(out[SCORING_SHOT.red_y][low:high], red_y, -run.dy if white_y else run.dy)
+            ramp(out[SCORING_SHOT.steps][low:high], run.step + skipped, 1)
         row += reds
 
 
@@ -173,21 +175,17 @@ def list_carambolas(
 
 @Kernel
 def expand_runs(
-    runs: Columns, first: int, skip: int, out: OutColumns, stop: int
-) -> tuple[int, int]:
-    """Fill `out[:, :stop]` from the board whose stored runs start at `first`, less `skip` rows.
-
-    Returns the next `first` and `skip`.
+    runs: Columns, first: int, skip: int, out: _Carambolas, start: int, stop: int
+) -> None:
+    """Fill the rows from `start` to `stop`, from the board whose stored runs begin at `first`,
+    less `skip` rows. A column of `out` that is not wanted may be empty.
     """
-    top = -skip
+    top = start - skip
     while top < stop:
         a, b, last = stored_board(runs, first)
         reds, row = runs[RUN.length, first:last].sum(), top
         for i in range(first, last):
             run = stored_run(runs, i)
-            _put_run(out, 0, stop, a, b, run, row, reds)
+            _put_run(out, start, stop, a, b, run, row, reds)
             row += run.length
-        if top + 4 * reds > stop:
-            break
         first, top = last, top + 4 * reds
-    return first, stop - top

@@ -10,13 +10,15 @@ from carambola import InputError
 from carambola._base import progress
 from carambola._boards import plan
 from carambola._boards.grid import Grid
+from carambola._boards.listing import BOARDS, CARAMBOLAS, RUNS, SHOTS
 from carambola._boards.strips import boards_of
-from carambola._report.tables import BOARDS, CARAMBOLAS, RUNS, SHOTS, TABLES
 from tests import oracle
 
 
 def counted(n, m, cushions=3):
-    return plan.count_rows(boards_of(Grid(n, m, cushions)), TABLES.values(), workers=2)
+    return plan.count_rows(
+        boards_of(Grid(n, m, cushions)), (BOARDS, CARAMBOLAS, RUNS, SHOTS), workers=2
+    )
 
 
 @pytest.mark.parametrize("cushions", [0, 3, 8])

@@ -5,11 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import carambola
-from carambola._boards.expand import expanded
 from carambola._boards.grid import Grid
-from carambola._boards.listing import batches
-from carambola._boards.strips import boards_of
-from carambola._report.pieces import assembled
+from carambola._boards.plan import Part
+from carambola._report import pieces
 from carambola._report.tables import TABLES
 from carambola_kernels.exhaustive import tally_reds
 from tests import oracle
@@ -91,32 +89,27 @@ def test_a_table_can_be_cut_after_any_row(table, batch_rows):
         "shots": shots,
         "runs": oracle.runs_of(shots),
     }[table]
-    pieces = batches(
-        boards_of(Grid(range(3, 9), range(3, 9), 3)),
-        TABLES[table],
-        (0, 0, 0),
-        len(expected),
-        batch_rows,
-    )
-    rows = [row for piece in pieces for row in piece.to_pylist()]
+    grid = Grid(range(3, 9), range(3, 9), 3)
+    groups = TABLES[table].groups(grid, Part(len(expected)), batch_rows)
+    rows = [row for group in groups for row in group.to_pylist()]
     assert rows == expected.to_dict("records")
 
 
-@pytest.mark.parametrize("batch_rows", [3, 1000])
-def test_runs_expand_to_the_judges_carambolas_wherever_they_are_cut(batch_rows):
+@pytest.mark.parametrize(("piece_rows", "names"), [(3, None), (1000, None), (50, ["steps", "m"])])
+def test_runs_expand_to_the_judges_carambolas_wherever_they_are_cut(monkeypatch, piece_rows, names):
+    monkeypatch.setattr(pieces, "_ROWS_PER_PIECE", piece_rows)
     shots = oracle.shots_table(13, 8)
     runs = np.ascontiguousarray(oracle.runs_of(shots).T)
-    pieces = expanded(runs).split(batch_rows)
-    rows = assembled(pieces, TABLES["carambolas"].columns, len(shots))
-    pd.testing.assert_frame_equal(rows, oracle.carambolas_of(shots))
+    expected = oracle.carambolas_of(shots)
+    names = names or list(expected)
+    rows = pieces.assembled(pieces.expanded(runs), names, len(shots))
+    pd.testing.assert_frame_equal(rows, expected[names])
 
 
 @pytest.mark.parametrize("table", TABLES)
 def test_asking_for_rows_past_the_last_board_is_an_error(table):
     with pytest.raises(IndexError):
-        list(
-            batches(boards_of(Grid(range(3, 5), range(3, 5), 3)), TABLES[table], (0, 0, 0), 99, 99)
-        )
+        list(TABLES[table].groups(Grid(range(3, 5), range(3, 5), 3), Part(99), 99))
 
 
 @pytest.mark.slow

@@ -79,14 +79,14 @@ def test_a_stray_file_in_a_table_fails_verification(cli, folder):
 
 def spoil_column(monkeypatch, table, column):
     """Stand in for a faulty kernel, whose parts have sound checksums."""
-    kernel = TABLES[table].kernel
+    listing = TABLES[table].listing
 
     def faulty(strips, laws, position, out, start, stop):
-        position = kernel(strips, laws, position, out, start, stop)
+        position = listing.kernel(strips, laws, position, out, start, stop)
         out[column, start:stop] += 1
         return position
 
-    monkeypatch.setitem(vars(TABLES[table]), "kernel", faulty)
+    monkeypatch.setitem(vars(TABLES[table]), "listing", listing._replace(kernel=faulty))
 
 
 def test_replaying_catches_a_faulty_listing(tmp_path, monkeypatch):
@@ -97,6 +97,7 @@ def test_replaying_catches_a_faulty_listing(tmp_path, monkeypatch):
 
 def test_only_testing_every_red_catches_a_faulty_formula(tmp_path, monkeypatch):
     spoil_column(monkeypatch, "boards", 4)
+    monkeypatch.setattr(exhaustive, "BOARDS", TABLES["boards"].listing)
     report = carambola.sweep(tmp_path, 20)
     report.verify()
     with pytest.raises(ReportError, match=r"the 3 by 3 board has early_hit = 5 .* finds 4"):

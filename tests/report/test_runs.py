@@ -9,8 +9,8 @@ from pandas.testing import assert_frame_equal
 
 import carambola
 from carambola import ReportError
-from carambola._boards import replay
-from carambola._report import selection, size, sweep
+from carambola._report import pieces, selection, size, sweep
+from carambola._report.tables import TABLES
 from tests import oracle
 from tests.report.folders import DAMAGES, digests, edit_manifest
 
@@ -35,7 +35,7 @@ def test_known_runs():
 @pytest.mark.parametrize("sides", [{}, {"n": 29}, {"m": range(4, 40, 7)}, {"n": 99}])
 def test_runs_expand_across_parts_and_batches(tmp_path, small_parts, monkeypatch, cushions, sides):
     monkeypatch.setattr(selection, "_GROUPS_PER_BATCH", 1)
-    monkeypatch.setattr(selection, "_BATCH_ROWS", 999)
+    monkeypatch.setattr(pieces, "_ROWS_PER_PIECE", 999)
     report = carambola.sweep(tmp_path, 40, tables="runs", cushions=cushions)
     expected = carambola.find_carambolas(40, **sides, cushions=cushions).query("n <= 40")
     assert_frame_equal(report.carambolas(**sides), expected, check_index_type=False)
@@ -87,7 +87,7 @@ def test_verify_misses_no_run_though_the_manifest_does(report):
 )
 def test_replaying_refuses_a_run_that_is_too_long_too_short_or_astray(change):
     def replays(runs):
-        return replay.runs([runs[name].to_numpy() for name in runs], 3)
+        return TABLES["runs"].replays([runs[name].to_numpy() for name in runs], 3)
 
     run = carambola.find_runs(n=7, m=10)[:1]
     assert replays(run)

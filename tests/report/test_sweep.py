@@ -233,7 +233,7 @@ def test_a_file_system_without_flock_is_named(cli, folder, monkeypatch, number):
     assert cli("sweep", 20, "-o", folder).code == 0
 
 
-@pytest.mark.parametrize("stage", ["sweep.count_rows", "sweep.write_part"])
+@pytest.mark.parametrize("stage", ["size.count_rows", "sweep.write_part"])
 def test_the_advice_after_a_stopped_overwrite_works(cli, folder, monkeypatch, stage):
     def stop(*_, **__):
         raise OSError(errno.EIO, "stopped")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import partial
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,7 @@ from carambola._base.frames import Tabular, with_columns
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_bar
 from carambola._base.rules import checked_sweep_cushions
-from carambola._base.threads import threaded_map, worker_count
-from carambola._boards import one_red
+from carambola._base.threads import worker_count
 from carambola._boards.choosing import (
     Sides,
     board_table,
@@ -21,10 +19,10 @@ from carambola._boards.choosing import (
     holding,
     listed_sides,
 )
-from carambola._boards.listing import as_dataframe, empty_columns, fill
-from carambola._boards.plan import count_rows, require_room
+from carambola._boards.listing import BOARDS, CARAMBOLAS, RUNS, Listing, Piece, write_pieces
+from carambola._boards.one_red import red_pieces
+from carambola._boards.plan import Tally, count_rows
 from carambola._boards.strips import Boards, strips_of
-from carambola._report.tables import BOARDS, CARAMBOLAS, RUNS, TableSpec
 from carambola.judge import Cell
 from carambola_kernels.strips import Position
 
@@ -86,7 +84,8 @@ def find_carambolas(
     if red is None:
         return _listed(chosen, CARAMBOLAS, workers, progress)
     red = checked_red(red)
-    return as_dataframe(CARAMBOLAS, one_red.listed(holding(chosen, red), red, workers, progress))
+    pieces = red_pieces(holding(chosen, red), red, workers)
+    return _frame(CARAMBOLAS, pieces, sum(piece.rows for piece in pieces), workers, progress)
 
 
 def find_runs(
@@ -192,37 +191,33 @@ def summarize_boards(
 
 
 def _summarized(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:
-    require_memory(len(boards), BOARDS.row_bytes, _ADVICE)
-    edges = [*range(0, len(boards), _BOARDS_PER_TASK), len(boards)]
-    return _filled(boards, BOARDS, map(boards.position, edges), edges, workers, progress)
+    """With one row for each board, nothing has to be counted first."""
+    pieces = (
+        _piece(boards, BOARDS, boards.position(first), min(len(boards) - first, _BOARDS_PER_TASK))
+        for first in range(0, len(boards), _BOARDS_PER_TASK)
+    )
+    return _frame(BOARDS, pieces, len(boards), workers, progress)
 
 
-def _listed(boards: Boards, table: TableSpec, workers: int, progress: bool) -> pd.DataFrame:
-    check = partial(require_room, table, table.row_bytes, _ADVICE)
-    parts = count_rows(boards, [table], workers, progress, check).parts(table, _ROWS_PER_TASK)
-    edges = [0, *accumulate(part.rows for part in parts)]
-    positions = (part.position(boards) for part in parts)
-    return _filled(boards, table, positions, edges, workers, progress)
+def _listed(boards: Boards, listing: Listing, workers: int, progress: bool) -> pd.DataFrame:
+    def require_room(tally: Tally) -> None:
+        require_memory(tally.rows(listing), listing.row_bytes, tally.caveat + _ADVICE)
+
+    tally = count_rows(boards, [listing], workers, progress, require_room)
+    parts = tally.parts(listing, _ROWS_PER_TASK)
+    pieces = (_piece(boards, listing, part.position(boards), part.rows) for part in parts)
+    return _frame(listing, pieces, tally.rows(listing), workers, progress)
 
 
-def _filled(
-    boards: Boards,
-    table: TableSpec,
-    positions: Iterable[Position],
-    edges: list[int],
-    workers: int,
-    progress: bool,
+def _piece(boards: Boards, listing: Listing, position: Position, rows: int) -> Piece:
+    return Piece(rows, partial(listing.kernel, boards.strips, boards.laws, position))
+
+
+def _frame(
+    listing: Listing, pieces: Iterable[Piece], rows: int, workers: int, progress: bool
 ) -> pd.DataFrame:
-    """Each task fills the rows from one edge to the next, starting at its position."""
-    out = empty_columns(table, edges[-1])
-
-    def fill_rows(task: tuple[Position, int, int]) -> int:
-        position, start, stop = task
-        fill(boards, table, position, out, start, stop)
-        return stop - start
-
-    tasks = zip(positions, edges, edges[1:], strict=False)
-    with progress_bar(progress, "Listing", edges[-1], "rows") as advance:
-        for rows in threaded_map(fill_rows, tasks, workers):
-            advance(rows)
-    return as_dataframe(table, out)
+    require_memory(rows, listing.row_bytes, _ADVICE)
+    out = listing.empty(rows)
+    with progress_bar(progress, "Listing", rows, "rows") as advance:
+        write_pieces(pieces, out, workers, advance)
+    return pd.DataFrame(out.T, columns=list(listing.columns), copy=False)

@@ -12,9 +12,8 @@ from carambola._base.errors import ReportError
 from carambola._base.progress import progress_bar
 from carambola._base.threads import threaded_map
 from carambola._boards.grid import Grid
-from carambola._boards.listing import batches
+from carambola._boards.listing import BOARDS
 from carambola._boards.strips import boards_of
-from carambola._report.tables import BOARDS
 from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.exhaustive import tally_reds
@@ -36,8 +35,8 @@ def recount(grid: Grid, workers: int, progress: bool) -> int:
     """Compare each board's counts with its row of `boards`, and return the shots tested."""
     tested, boards = 0, boards_of(grid)
     with progress_bar(progress, "Testing every red", grid.shots, "shots") as advance:
-        for rows in batches(boards, BOARDS, boards.position(0), len(boards), _BOARDS_PER_BATCH):
-            summary = {name: rows[name].to_numpy() for name in BOARDS.columns}
+        for rows in BOARDS.batches(boards, boards.position(0), len(boards), _BOARDS_PER_BATCH):
+            summary = dict(zip(BOARDS.columns, rows, strict=True))
             counts = count_every_red(summary, grid.cushions, workers, advance)
             _compare(counts, summary)
             tested += int(counts.sum())

@@ -1,41 +1,81 @@
-"""Produce any stretch of a table's rows."""
+"""How each table's rows are listed, from any row on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 
+from carambola._base.progress import Advance
+from carambola._base.threads import threaded_map
 from carambola._boards.strips import Boards
-from carambola._report.tables import TableSpec
 from carambola_kernels.arrays import OutColumns
-from carambola_kernels.strips import Position
+from carambola_kernels.boards import list_boards
+from carambola_kernels.columns import BOARD, RUN, SCORING_SHOT, SHOT
+from carambola_kernels.laws import Laws
+from carambola_kernels.rows import list_shots
+from carambola_kernels.runs import list_carambolas, list_runs
+from carambola_kernels.strips import Position, Strips
 
 _PADDING_ROWS = 72
 """Columns a power of two apart would push each other out of the processor's cache."""
 
 
-def empty_columns(table: TableSpec, rows: int) -> OutColumns:
-    return np.empty((len(table.columns), rows), np.int64)
+class Listing(NamedTuple):
+    columns: tuple[str, ...]
+    kernel: Callable[[Strips, Laws, Position, OutColumns, int, int], Position]
+    counted_as: str
+    """The field of `TALLY` that counts its rows."""
+
+    @property
+    def row_bytes(self) -> int:
+        """In memory, at most."""
+        return 8 * len(self.columns)
+
+    def empty(self, rows: int) -> OutColumns:
+        return np.empty((len(self.columns), rows), np.int64)
+
+    def batches(
+        self, boards: Boards, position: Position, rows: int, batch_rows: int
+    ) -> Iterator[OutColumns]:
+        """`rows` rows from `position` on. Each batch overwrites the last, to stay in the cache."""
+        out = self.empty(min(rows, batch_rows) + _PADDING_ROWS)
+        for done in range(0, rows, batch_rows):
+            count = min(rows - done, batch_rows)
+            position = self.kernel(boards.strips, boards.laws, position, out, 0, count)
+            yield out[:, :count]
 
 
-def as_dataframe(table: TableSpec, out: OutColumns) -> pd.DataFrame:
-    return pd.DataFrame(out.T, columns=list(table.columns), copy=False)
+BOARDS = Listing(BOARD._fields, list_boards, counted_as="boards")
+CARAMBOLAS = Listing(SCORING_SHOT._fields, list_carambolas, counted_as="carambola")
+RUNS = Listing(RUN._fields, list_runs, counted_as="runs")
+SHOTS = Listing(SHOT._fields, list_shots, counted_as="shots")
 
 
-def fill(
-    boards: Boards, table: TableSpec, position: Position, out: OutColumns, start: int, stop: int
-) -> Position:
-    """Fill `out[:, start:stop]` with the rows from `position` on, and return the next position."""
-    return table.kernel(boards.strips, boards.laws, position, out, start, stop)
+class Piece(NamedTuple):
+    """Some rows of a result, which any thread can write."""
+
+    rows: int
+    write: Callable[[Any, int, int], object]
+    """Takes the result's columns, and the start and stop of its own rows among them."""
 
 
-def batches(
-    boards: Boards, table: TableSpec, position: Position, rows: int, batch_rows: int
-) -> Iterator[pa.RecordBatch]:
-    """`rows` rows from `position` on. Each batch overwrites the last, to stay in the cache."""
-    out = empty_columns(table, min(rows, batch_rows) + _PADDING_ROWS)
-    for done in range(0, rows, batch_rows):
-        count = min(rows - done, batch_rows)
-        position = fill(boards, table, position, out, 0, count)
-        yield pa.record_batch(table.finish(out[:, :count], boards.cushions), schema=table.schema)
+def write_pieces(
+    pieces: Iterable[Piece], out: object, workers: int, advance: Advance = lambda rows: None
+) -> int:
+    """Write each piece below the one before, on threads. Returns the rows written."""
+    stop = 0
+
+    def placed() -> Iterator[tuple[Piece, int]]:
+        nonlocal stop
+        for piece in pieces:
+            stop += piece.rows
+            yield piece, stop - piece.rows
+
+    def write(task: tuple[Piece, int]) -> int:
+        piece, start = task
+        piece.write(out, start, start + piece.rows)
+        return piece.rows
+
+    for rows in threaded_map(write, placed(), workers):
+        advance(rows)
+    return stop

@@ -3,23 +3,41 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
+import msgspec
 import numpy as np
 
-from carambola._base.memory import require_memory
 from carambola._base.progress import progress_bar
 from carambola._base.rules import INT64_MAX
 from carambola._base.threads import threaded_map
 from carambola._boards.grid import Board
-from carambola._boards.part import Part
+from carambola._boards.listing import Listing
 from carambola._boards.strips import Boards, totals_before
-from carambola._report.tables import TableSpec
 from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.columns import TALLY
+from carambola_kernels.strips import Position
 from carambola_kernels.tally import tally_strips
 
 _STRETCHES_PER_TASK = 2**16
 _SECONDS_TO_FIRST_CHECK = 1
+
+_Count = Annotated[int, msgspec.Meta(ge=0, le=INT64_MAX)]
+
+
+class Part(msgspec.Struct):
+    """`rows` rows of a table, from row `skip` of board `first` to somewhere in board `last`."""
+
+    rows: _Count = 0
+    first: Board = (0, 0)
+    skip: _Count = 0
+    last: Board = (0, 0)
+    # Of its file, once that is known to be sound.
+    bytes: _Count | None = None
+    sha256: str | None = None
+
+    def position(self, boards: Boards) -> Position:
+        return boards.position(boards.number(self.first), self.skip)
 
 
 @dataclass(frozen=True)
@@ -27,7 +45,7 @@ class Tally:
     boards: Boards
     totals: dict[str, int]
     """For each field of `TALLY`."""
-    strip_rows: dict[TableSpec, Column]
+    strip_rows: dict[Listing, Column]
     """For the tables that may be cut into parts."""
     whole: bool
     """False while more boards are still to be counted."""
@@ -37,18 +55,15 @@ class Tally:
         """For a refusal to put before its advice."""
         return "" if self.whole else "those are only the first boards' rows; "
 
-    def rows(self, table: TableSpec) -> int:
+    def rows(self, table: Listing) -> int:
         return self.totals[table.counted_as]
 
-    def rows_of(self, tables: Iterable[TableSpec]) -> dict[TableSpec, int]:
-        return {table: self.rows(table) for table in tables}
-
-    def parts(self, table: TableSpec, part_rows: int) -> list[Part]:
+    def parts(self, table: Listing, part_rows: int) -> list[Part]:
         """Cost goes with rows, so a part may end inside a board. An empty table gets one part."""
         starts = range(0, self.rows(table), part_rows)
         return self.parts_at(table, starts, part_rows) or [Part()]
 
-    def parts_at(self, table: TableSpec, starts: Sequence[int], part_rows: int) -> list[Part]:
+    def parts_at(self, table: Listing, starts: Sequence[int], part_rows: int) -> list[Part]:
         """The parts that start at these rows."""
         stops = [min(start + part_rows, self.rows(table)) for start in starts]
         ends = self._locate(table, [*starts, *(stop - 1 for stop in stops)])
@@ -60,7 +75,7 @@ class Tally:
             )
         ]
 
-    def _locate(self, table: TableSpec, rows: list[int]) -> list[tuple[Board, int]]:
+    def _locate(self, table: Listing, rows: list[int]) -> list[tuple[Board, int]]:
         """Each row's board, and its place among that board's rows."""
         exact = _holding(self.rows(table))  # Only `shots` can be so long.
         wanted: Column = np.array(rows, exact)
@@ -83,7 +98,7 @@ class Tally:
 
 def count_rows(
     boards: Boards,
-    to_cut: Iterable[TableSpec],
+    to_cut: Iterable[Listing],
     workers: int,
     progress: bool = False,
     check: Callable[[Tally], None] = lambda tally: None,
@@ -118,11 +133,6 @@ def count_rows(
                 wait *= 2
     check(tally := so_far())
     return tally
-
-
-def require_room(table: TableSpec, row_bytes: int, advice: str, tally: Tally) -> None:
-    """A `check` that refuses rows that cannot fit in memory."""
-    require_memory(tally.rows(table), row_bytes, f"{tally.caveat}{advice}")
 
 
 def _strips_per_task(boards: Boards) -> int:

@@ -28,7 +28,7 @@ def how_to_open(path: str) -> str:
     parts = read_manifest(folder).parts
     tables = sorted(parts, key=lambda name: name != "carambolas")
     for name in tables:
-        values = sum(part.rows for part in parts[name]) * len(TABLES[name].columns)
+        values = sum(part.rows for part in parts[name]) * len(TABLES[name].listing.columns)
         if values <= _MOST_VALUES_TO_SUGGEST:
             table = folder / name
             # Arrow would take a relative path with a colon for a URI.

@@ -5,12 +5,9 @@ from rich.filesize import decimal
 from carambola._base.progress import announcing_compiles
 from carambola._base.threads import worker_count
 from carambola._base.wording import aligned, plural
-from carambola._boards.plan import count_rows
-from carambola._boards.strips import boards_of
 from carambola._report import size
 from carambola._report.folder import local_folder, require_ours
 from carambola._report.manifest import Parameters
-from carambola._report.tables import TABLES
 from carambola_kernels.unfolding import ceil_div
 
 
@@ -19,8 +16,8 @@ def dry_run(parameters: Parameters, path: str | None, workers: int | None) -> st
     if path:
         require_ours(folder)
     with announcing_compiles(enabled=True):
-        tally = count_rows(boards_of(grid), TABLES.values(), worker_count(workers), progress=True)
-        rows = tally.rows_of(parameters.specs)
+        tally = size.tally_of(grid, worker_count(workers), progress=True)
+        rows = size.rows_of(tally, parameters.stored_tables)
         needed, free = size.estimate_bytes(grid, tally, rows), size.free_bytes(folder)
         hint = size.compact_hint(grid, tally, rows)
 

@@ -19,9 +19,9 @@ from carambola._base.atomic import published
 from carambola._base.errors import InputError, ReportError
 from carambola._base.rules import chosen
 from carambola._boards.grid import EvenSides, Grid, format_sides
-from carambola._boards.part import Part
+from carambola._boards.plan import Part
 from carambola._report.folder import FORMAT, MANIFEST, was_report
-from carambola._report.tables import TABLES, TOTALS, TableSpec
+from carambola._report.tables import TABLES, TOTALS, StoredTable
 from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
 
 FORMAT_VERSIONS = sorted({table.format_version for table in TABLES.values()})
@@ -60,13 +60,13 @@ class Parameters(msgspec.Struct):
         return Grid(n, m, self.cushions)
 
     @property
-    def specs(self) -> list[TableSpec]:
+    def stored_tables(self) -> list[StoredTable]:
         return [TABLES[name] for name in self.tables]
 
     @property
     def format_version(self) -> int:
         """The oldest that has these tables, so that older releases read all that they can."""
-        return max((table.format_version for table in self.specs), default=1)
+        return max((table.format_version for table in self.stored_tables), default=1)
 
     def options(self) -> dict[str, str]:
         """As the command line spells them."""
@@ -86,7 +86,7 @@ class Parameters(msgspec.Struct):
 class Entry(NamedTuple):
     """A part, and where it belongs in the report."""
 
-    table: TableSpec
+    table: StoredTable
     number: int
     part: Part
 

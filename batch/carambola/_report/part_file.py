@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from carambola._boards.grid import Board, Grid
-from carambola._boards.part import Part
-from carambola._report.tables import TableSpec
+from carambola._boards.plan import Part
+from carambola._report.tables import StoredTable
 
 GROUP_ROWS = 2**17
 """Small enough for a row group to stay in the processor's cache from kernel to compressor."""
@@ -25,7 +25,7 @@ class DamageError(Exception):
     """What is wrong with a part. The caller adds which part it is, and how to mend it."""
 
 
-def writer_options(grid: Grid, table: TableSpec) -> dict[str, Any]:
+def writer_options(grid: Grid, table: StoredTable) -> dict[str, Any]:
     """pyarrow's settings for this table; docs/performance.md gives the reasons."""
     return {
         "use_dictionary": ["outcome"],
@@ -42,7 +42,7 @@ def writer_options(grid: Grid, table: TableSpec) -> dict[str, Any]:
 
 
 def encode(
-    sink: pa.NativeFile, grid: Grid, table: TableSpec, groups: Iterable[pa.RecordBatch]
+    sink: pa.NativeFile, grid: Grid, table: StoredTable, groups: Iterable[pa.RecordBatch]
 ) -> None:
     """Write one row group a batch, and note in the footer the first and last board of each."""
     spans = []
@@ -66,7 +66,7 @@ def size_and_digest(path: Path) -> tuple[int, str]:
 
 
 @contextmanager
-def opened(path: Path, table: TableSpec, part: Part) -> Iterator[pq.ParquetFile]:
+def opened(path: Path, table: StoredTable, part: Part) -> Iterator[pq.ParquetFile]:
     """Open a part with page checksums on. A failure is a `DamageError` if the part is to blame."""
     try:
         size = path.stat().st_size

@@ -332,15 +332,16 @@ class Report:
         red: Cell | None = None,
     ) -> Selection:
         parameters, table = self._parameters, TABLES.get(name)
-        if table is None or {table, table.packed_as}.isdisjoint(parameters.specs):
+        if table is None or {name, table.packed_as}.isdisjoint(parameters.tables):
             raise InputError(
                 f"{self._name} has no {name!r} table, only {' and '.join(parameters.tables)}; "
                 "a sweep chooses them with `tables`"
             )
-        names = chosen("columns", table.columns if columns is None else columns, table.columns)
+        known = table.listing.columns
+        names = chosen("columns", known if columns is None else columns, known)
         wanted = chosen_from(parameters.grid, n, m, boards)
         if red is not None:
-            if not set(SHOT_COLUMNS) <= set(table.columns):
+            if not set(SHOT_COLUMNS) <= set(known):
                 raise InputError(f"`red` chooses among shots, and a row of {name!r} is not a shot")
             red = checked_red(red)
         return Selection(self.path, self._manifest, self._partial, table, wanted, names, red)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -12,20 +13,19 @@ import pyarrow as pa
 from carambola._base.errors import ReportError
 from carambola._base.memory import available_memory, require_memory
 from carambola._base.threads import worker_count
-from carambola._boards import one_red
 from carambola._boards.choosing import holding
-from carambola._boards.expand import expanded, whole_boards
 from carambola._boards.grid import Board
-from carambola._boards.plan import count_rows, require_room
+from carambola._boards.listing import CARAMBOLAS, Piece
+from carambola._boards.one_red import red_pieces
+from carambola._boards.plan import count_rows
 from carambola._boards.strips import Boards, board_keys
 from carambola._report.describe import finished_sizes
 from carambola._report.manifest import Entry, Manifest, current_manifest, refuse_if_replaced
 from carambola._report.part_file import DamageError, group_spans, opened, read_groups
-from carambola._report.pieces import Piece, assembled, from_arrow
-from carambola._report.tables import CARAMBOLAS, TableSpec
+from carambola._report.pieces import assembled, copied, expanded, expanded_for, whole_boards
+from carambola._report.tables import TABLES, StoredTable
 from carambola.judge import Cell
 
-_BATCH_ROWS = 2**21
 _GROUPS_PER_BATCH = 16
 _GROUPS_PER_READ = 4
 _HEADROOM = 1.2
@@ -37,18 +37,19 @@ class Selection:
     folder: Path
     manifest: Manifest
     partial: bool
-    table: TableSpec
+    table: StoredTable
     boards: Boards
     columns: list[str]
     red: Cell | None
 
     def frame(self) -> pd.DataFrame:
-        return assembled(self._pieces(_GROUPS_PER_READ), self.columns, self._room())
+        pieces = chain.from_iterable(self._reads(_GROUPS_PER_READ))
+        return assembled(pieces, self.columns, self._room())
 
     def batches(self) -> Iterator[pd.DataFrame]:
-        for piece in self._pieces(_GROUPS_PER_BATCH):
-            for batch in piece.split(_BATCH_ROWS):
-                yield assembled([batch], self.columns, len(batch.rows))
+        for pieces in self._reads(_GROUPS_PER_BATCH):
+            while batch := list(islice(pieces, _GROUPS_PER_BATCH)):
+                yield assembled(batch, self.columns, sum(piece.rows for piece in batch))
 
     @cached_property
     def _needed(self) -> Boards:
@@ -56,10 +57,10 @@ class Selection:
         return self.boards if self.red is None else holding(self.boards, self.red)
 
     @cached_property
-    def _source(self) -> TableSpec:
+    def _source(self) -> StoredTable:
         """The stored table that answers: `table` itself, or the runs that it is packed as."""
-        stored = self.manifest.parameters.specs
-        sources = [each for each in (self.table, self.table.packed_as) if each and each in stored]
+        stored, names = self.manifest.parts, (self.table.name, self.table.packed_as)
+        sources = [TABLES[name] for name in names if name in stored]
         if len(sources) == 1:
             return sources[0]
         finished = finished_sizes(self.folder, self.manifest)
@@ -69,7 +70,7 @@ class Selection:
                 return source
         return self.table
 
-    def _entries_of(self, table: TableSpec) -> list[Entry]:
+    def _entries_of(self, table: StoredTable) -> list[Entry]:
         entries = (entry for entry in self.manifest.entries() if entry.table is table)
         return [
             entry for entry in entries if self._needed.between(entry.part.first, entry.part.last)
@@ -85,39 +86,37 @@ class Selection:
     def _room(self) -> int:
         """The most rows that there can be. If they cannot fit in memory, they are refused."""
         row_bytes = round(_HEADROOM * 8 * len(self.columns))
-        advice = f"narrow it with n=, m= or columns=, or iterate over batches({self.table.name!r})"
-        workers = worker_count(None)
         if self._source is self.table:
-            most = sum(entry.part.rows for entry in self._entries)
+            at_most = sum(entry.part.rows for entry in self._entries)
         else:
-            most = self.manifest.totals["carambola"]
-        if most * row_bytes <= available_memory():  # Counting would load Numba.
-            return most
+            at_most = self.manifest.totals["carambola"]
+        if at_most * row_bytes <= available_memory():  # Counting would load Numba.
+            return at_most
 
-        if self.red is None and not self.partial:
-            check = partial(require_room, self.table, row_bytes, advice)
-            return count_rows(self.boards, [], workers, check=check).rows(self.table)
+        rows = min(at_most, self._counted_rows())
+        advice = f"narrow it with n=, m= or columns=, or iterate over batches({self.table.name!r})"
+        require_memory(rows, row_bytes, advice)
+        return rows
+
+    def _counted_rows(self) -> int:
+        """In a complete report."""
+        listing, workers = self.table.listing, worker_count(None)
         if self.red is None:
-            rows = count_rows(self.boards, [], workers).rows(self.table)
-        elif self.table is CARAMBOLAS:
-            rows = sum(one_red.counted(self._needed, self.red, workers))
-        else:
-            rows = 4 * len(self._needed)  # A shot from each corner.
-        require_memory(min(most, rows), row_bytes, advice)
-        return min(most, rows)
+            return count_rows(self.boards, [], workers).rows(listing)
+        if listing is CARAMBOLAS:
+            return sum(piece.rows for piece in red_pieces(self._needed, self.red, workers))
+        return 4 * len(self._needed)  # A shot from each corner.
 
-    def _pieces(self, groups: int) -> Iterator[Piece]:
+    def _reads(self, groups: int) -> Iterator[Iterator[Piece]]:
+        """The pieces that come of each read, of so many row groups."""
         red = self.red
         if self._source is not self.table:
-            runs = whole_boards(self._stored(self._source.columns, groups))
-            if red is None:
-                return map(expanded, runs)
-            found = (list(one_red.among_runs(some, red)) for some in runs)
-            return (from_arrow(pa.table(rows, schema=self.table.schema)) for rows in found)
+            runs = whole_boards(self._stored(self._source.listing.columns, groups))
+            return map(expanded if red is None else partial(expanded_for, red), runs)
         if red is None:
-            return map(from_arrow, self._stored(self.columns, groups))
+            return map(copied, self._stored(self.columns, groups))
         reads = self._stored([*self.columns, "red_x", "red_y"], groups)
-        return (from_arrow(_with_red(rows, red)) for rows in reads)
+        return (copied(_with_red(rows, red)) for rows in reads)
 
     def _stored(self, names: Sequence[str], groups: int) -> Iterator[pa.Table]:
         """These columns of the chosen boards' rows, from so many row groups at a time."""

@@ -2,7 +2,7 @@
 
 import math
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,34 +10,45 @@ from rich.filesize import decimal
 
 from carambola._base.errors import InputError
 from carambola._boards.grid import Grid
-from carambola._boards.listing import batches
-from carambola._boards.plan import Tally
+from carambola._boards.plan import Tally, count_rows
+from carambola._boards.strips import boards_of
 from carambola._report.part_file import GROUP_ROWS, encode
-from carambola._report.tables import COMPACT, TableSpec
+from carambola._report.tables import COMPACT, TABLES, StoredTable
 
 MAX_PART_ROWS = 2**28
 _TARGET_PARTS = 1000
 _TRIALS = 4
 
-Rows = Mapping[TableSpec, int]
+Rows = Mapping[StoredTable, int]
 
 
-def part_rows(table: TableSpec, rows: int) -> int:
+def tally_of(
+    grid: Grid, workers: int, progress: bool, check: Callable[[Tally], None] = lambda tally: None
+) -> Tally:
+    """One that can cut any table, since a hint may name others than those asked for."""
+    listings = [table.listing for table in TABLES.values()]
+    return count_rows(boards_of(grid), listings, workers, progress, check)
+
+
+def rows_of(tally: Tally, tables: Iterable[StoredTable]) -> Rows:
+    return {table: tally.rows(table.listing) for table in tables}
+
+
+def part_rows(table: StoredTable, rows: int) -> int:
     """Parts grow with the table, so that even a large one has only about a thousand."""
     groups = math.ceil(rows / _TARGET_PARTS / GROUP_ROWS)
     return min(max(groups * GROUP_ROWS, table.least_part_rows), MAX_PART_ROWS)
 
 
-def bytes_per_row(grid: Grid, tally: Tally, table: TableSpec) -> float:
+def bytes_per_row(grid: Grid, tally: Tally, table: StoredTable) -> float:
     """Found by encoding a few row groups, since it varies tenfold with the boards' shape."""
-    last_start = max(tally.rows(table) - GROUP_ROWS, 0)
+    last_start = max(tally.rows(table.listing) - GROUP_ROWS, 0)
     starts = {last_start * (2 * trial + 1) // (2 * _TRIALS) for trial in range(_TRIALS)}
-    trials = tally.parts_at(table, list(starts), GROUP_ROWS)
+    trials = tally.parts_at(table.listing, list(starts), GROUP_ROWS)
     encoded = 0
     for trial in trials:
-        group = batches(tally.boards, table, trial.position(tally.boards), trial.rows, GROUP_ROWS)
         with pa.MockOutputStream() as sink:
-            encode(sink, grid, table, group)
+            encode(sink, grid, table, table.groups(grid, trial, GROUP_ROWS))
             encoded += sink.size()
     return encoded / sum(trial.rows for trial in trials)
 
@@ -47,11 +58,11 @@ def estimate_bytes(grid: Grid, tally: Tally, rows: Rows) -> int:
     return round(sum(sizes))
 
 
-def compact_hint(grid: Grid, tally: Tally, tables: Iterable[TableSpec]) -> str:
+def compact_hint(grid: Grid, tally: Tally, tables: Iterable[StoredTable]) -> str:
     """What the compact tables would take in place of these, unless these are compact."""
     if set(tables) <= set(COMPACT) or not tally.whole:
         return ""
-    needed = estimate_bytes(grid, tally, tally.rows_of(COMPACT))
+    needed = estimate_bytes(grid, tally, rows_of(tally, COMPACT))
     names = ",".join(table.name for table in COMPACT)
     return f"`--tables {names}` holds the same carambolas in about {decimal(needed)}"
 
@@ -63,7 +74,7 @@ def free_bytes(folder: Path) -> int:
 
 def require_disk(folder: Path, grid: Grid, tally: Tally, rows: Rows, reclaimed: int = 0) -> None:
     free = free_bytes(folder) + reclaimed
-    if sum(table.row_bytes * count for table, count in rows.items()) <= free:
+    if sum(table.listing.row_bytes * count for table, count in rows.items()) <= free:
         return  # They fit even without compression, so no trial is needed.
     needed = estimate_bytes(grid, tally, rows)
     if needed > free:

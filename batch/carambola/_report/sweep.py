@@ -16,8 +16,7 @@ from carambola._base.progress import announcing_compiles, notice, progress_bar
 from carambola._base.threads import Executor, threaded_map, worker_count
 from carambola._base.wording import plural
 from carambola._boards.grid import EvenSides
-from carambola._boards.plan import Tally, count_rows
-from carambola._boards.strips import boards_of
+from carambola._boards.plan import Tally
 from carambola._report import size
 from carambola._report.cluster import Cluster
 from carambola._report.describe import listed_files
@@ -40,7 +39,7 @@ from carambola._report.manifest import (
     write_manifest,
 )
 from carambola._report.reader import Report
-from carambola._report.tables import TABLES, TOTALS, TableSpec
+from carambola._report.tables import TOTALS, StoredTable
 from carambola._report.worker import Orders, check_worker, confirm_part, write_part
 
 _CHECKPOINT_SECONDS = 5
@@ -159,7 +158,7 @@ def _missing_parts(orders: Orders, manifest: Manifest, threads: int, progress: b
     """The parts that are absent or damaged. The others have their digests recorded."""
     folder, entries = orders.staging.parent, list(manifest.entries())
     missing: list[Entry] = []
-    rows: Counter[TableSpec] = Counter()
+    rows: Counter[StoredTable] = Counter()
     present = listed_files(folder, manifest)
 
     def confirm(entry: Entry) -> tuple[int, str] | None:
@@ -173,7 +172,7 @@ def _missing_parts(orders: Orders, manifest: Manifest, threads: int, progress: b
                 rows[entry.table] += entry.part.rows
             advance(1)
     if missing:
-        tally = count_rows(boards_of(orders.grid), TABLES.values(), threads, progress)
+        tally = size.tally_of(orders.grid, threads, progress)
         size.require_disk(folder, orders.grid, tally, rows)
         notice(progress, f"Resuming: {len(missing):,} of {plural(len(entries), 'part')} to write.")
     for damaged in present.intersection(entry.name for entry in missing):
@@ -187,10 +186,12 @@ def _planned(folder: Path, parameters: Parameters, threads: int, progress: bool)
     reclaimed = sum(path.lstat().st_size for path in stored_parts(folder))
 
     def require_disk(tally: Tally) -> None:
-        size.require_disk(folder, grid, tally, tally.rows_of(parameters.specs), reclaimed)
+        size.require_disk(
+            folder, grid, tally, size.rows_of(tally, parameters.stored_tables), reclaimed
+        )
 
-    tally = count_rows(boards_of(grid), TABLES.values(), threads, progress, require_disk)
-    rows = tally.rows_of(parameters.specs)
+    tally = size.tally_of(grid, threads, progress, require_disk)
+    rows = size.rows_of(tally, parameters.stored_tables)
     if sum(rows.values()) > _ROWS_WORTH_A_HINT and (hint := size.compact_hint(grid, tally, rows)):
         notice(True, f"This sweep writes {sum(rows.values()):,} rows; {hint}.")
     libraries = {name: version(name) for name in ("numba", "numpy", "pyarrow")}
@@ -202,7 +203,7 @@ def _planned(folder: Path, parameters: Parameters, threads: int, progress: bool)
         libraries={"python": platform.python_version(), **libraries},
         totals={name: tally.totals[name] for name in TOTALS},
         parts={
-            table.name: tally.parts(table, size.part_rows(table, count))
+            table.name: tally.parts(table.listing, size.part_rows(table, count))
             for table, count in rows.items()
         },
     )

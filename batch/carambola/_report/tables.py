@@ -1,6 +1,6 @@
-"""One record for each table. It holds all that differs between them."""
+"""How each table is stored, and how `verify` checks its rows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,17 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from carambola._base.frames import outcome_array
-from carambola._boards import replay
 from carambola._boards.grid import Grid
+from carambola._boards.listing import BOARDS, CARAMBOLAS, RUNS, SHOTS, Listing
+from carambola._boards.plan import Part
+from carambola._boards.strips import boards_of
 from carambola_kernels.arrays import Column, OutColumns
-from carambola_kernels.boards import list_boards
-from carambola_kernels.columns import BOARD, RUN, SCORING_SHOT, SHOT
-from carambola_kernels.constants import OUTCOMES
-from carambola_kernels.laws import Laws
-from carambola_kernels.rows import list_shots
-from carambola_kernels.runs import list_carambolas, list_runs
-from carambola_kernels.shots import play
-from carambola_kernels.strips import Position, Strips
+from carambola_kernels.constants import CARAMBOLA, EARLY_HIT, ILLEGAL, OUTCOMES
+from carambola_kernels.shots import empty_endings, play
 
 TOTALS = ("shots", *OUTCOMES)
 """The columns of `boards` that add up."""
@@ -28,12 +24,9 @@ _LONG_LEG = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class TableSpec:
+class StoredTable:
     name: str
-    columns: tuple[str, ...]
-    kernel: Callable[[Strips, Laws, Position, OutColumns, int, int], Position]
-    counted_as: str
-    """The field of `TALLY` that counts its rows."""
+    listing: Listing
     carambolas: Callable[[pa.Table], int]
     """How many these rows stand for. Every table adds up to the same total."""
     total_rows: Callable[[Grid, Mapping[str, int]], int | None]
@@ -44,29 +37,34 @@ class TableSpec:
     finish: Callable[[OutColumns, int], list[Any]] = lambda listed, cushions: list(listed)
     """From what the kernel listed to the table's arrays."""
     replays: Callable[[Sequence[Column], int], bool] = lambda stored, cushions: True
-    """Whether the per-shot kernel agrees with these rows."""
+    """Whether the per-shot kernel, which shares no listing with the tables, agrees with these."""
     replayed_per_row: int = 0
-    packed_as: "TableSpec | None" = None
+    packed_as: str | None = None
     """The table of runs that expands into this one."""
     least_part_rows: int = 2**22
     format_version: int = 1
-
-    @property
-    def row_bytes(self) -> int:
-        """In memory, at most."""
-        return 8 * len(self.columns)
 
     @cached_property
     def schema(self) -> pa.Schema:
         outcome = pa.dictionary(pa.int8(), pa.string())
         return pa.schema(
             pa.field(name, outcome if name == "outcome" else pa.int64(), nullable=False)
-            for name in self.columns
+            for name in self.listing.columns
         )
 
-    def __reduce__(self) -> str:
-        """A worker in another process is sent the name of the constant below."""
-        return self.name.upper()
+    def groups(self, grid: Grid, part: Part, group_rows: int) -> Iterator[pa.RecordBatch]:
+        """A part's rows, listed afresh. Each group overwrites the last."""
+        boards = boards_of(grid)
+        for listed in self.listing.batches(boards, part.position(boards), part.rows, group_rows):
+            yield pa.record_batch(self.finish(listed, grid.cushions), schema=self.schema)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker in another process is sent only the name."""
+        return _named, (self.name,)
+
+
+def _named(name: str) -> StoredTable:
+    return TABLES[name]
 
 
 def _played(listed: OutColumns, cushions: int) -> list[Any]:
@@ -76,59 +74,75 @@ def _played(listed: OutColumns, cushions: int) -> list[Any]:
     return [*shots, outcome_array(outcome), met, steps, end_x, end_y]
 
 
+def _carambolas_replay(stored: Sequence[Column], cushions: int) -> bool:
+    """Whether every shot scores, at the step given."""
+    n, m, white_x, white_y, red_x, red_y, steps = stored
+    outcome, _, played_steps, _, _ = endings = empty_endings(len(n))
+    play((n, m, white_x, white_y, red_x, red_y), cushions, endings)
+    return bool((outcome == CARAMBOLA).all()) and np.array_equal(played_steps, steps)
+
+
+def _runs_replay(stored: Sequence[Column], cushions: int) -> bool:
+    """Whether both ends of every run score, and the steps beyond them are walls or crossings."""
+    n, m, x, y, dx, dy, steps, length = stored
+    white, last = np.zeros_like(n), length - 1
+    endings = empty_endings(len(n))
+    ends = (x, y, steps, -1), (x + last * dx, y + last * dy, steps + last, 1)
+    for red_x, red_y, step, outwards in ends:
+        if not _carambolas_replay((n, m, white, white, red_x, red_y, step), cushions):
+            return False
+        play((n, m, white, white, red_x + outwards * dx, red_y + outwards * dy), cushions, endings)
+        if not ((endings[0] == ILLEGAL) | (endings[0] == EARLY_HIT)).all():
+            return False
+    return True
+
+
 def _long_legs(grid: Grid) -> bool:
     """Plain values are quickest while a page holds many boards, whose legs repeat each other."""
     return min(grid.n.stop, grid.m.stop) > _LONG_LEG
 
 
-BOARDS: TableSpec = TableSpec(
-    "boards",
-    BOARD._fields,
-    list_boards,
-    counted_as="boards",
-    carambolas=lambda rows: int(np.sum(rows["carambola"].to_numpy())),
-    total_rows=lambda grid, totals: grid.boards,
-    deltas=lambda grid: BOARDS.columns,
+_ALL = (
+    StoredTable(
+        "boards",
+        BOARDS,
+        carambolas=lambda rows: int(np.sum(rows["carambola"].to_numpy())),
+        total_rows=lambda grid, totals: grid.boards,
+        deltas=lambda grid: BOARDS.columns,
+    ),
+    StoredTable(
+        "carambolas",
+        CARAMBOLAS,
+        carambolas=len,
+        total_rows=lambda grid, totals: totals.get("carambola"),
+        deltas=lambda grid: ("red_x", "red_y", "steps") if _long_legs(grid) else (),
+        replays=_carambolas_replay,
+        replayed_per_row=1,
+        packed_as="runs",
+    ),
+    StoredTable(
+        "shots",
+        SHOTS,
+        carambolas=lambda rows: int((rows["outcome"].to_pandas() == "carambola").sum()),
+        total_rows=lambda grid, totals: grid.shots,
+        deltas=lambda grid: [name for name in SHOTS.columns if name != "outcome"],
+        finish=_played,
+        replayed_per_row=1,  # Listing them afresh plays them.
+    ),
+    StoredTable(
+        "runs",
+        RUNS,
+        carambolas=lambda rows: 4 * int(np.sum(rows["length"].to_numpy())),
+        total_rows=lambda grid, totals: None,
+        deltas=lambda grid: ("m", "steps", "length"),
+        zstd_level=-15,
+        replays=_runs_replay,
+        replayed_per_row=2,
+        least_part_rows=2**20,  # A run costs more, and there are far fewer to share out.
+        format_version=2,
+    ),
 )
-RUNS = TableSpec(
-    "runs",
-    RUN._fields,
-    list_runs,
-    counted_as="runs",
-    carambolas=lambda rows: 4 * int(np.sum(rows["length"].to_numpy())),
-    total_rows=lambda grid, totals: None,
-    deltas=lambda grid: ("m", "steps", "length"),
-    zstd_level=-15,
-    replays=replay.runs,
-    replayed_per_row=2,
-    least_part_rows=2**20,  # A run costs more, and there are far fewer to share out.
-    format_version=2,
-)
-CARAMBOLAS = TableSpec(
-    "carambolas",
-    SCORING_SHOT._fields,
-    list_carambolas,
-    counted_as="carambola",
-    carambolas=len,
-    total_rows=lambda grid, totals: totals.get("carambola"),
-    deltas=lambda grid: ("red_x", "red_y", "steps") if _long_legs(grid) else (),
-    replays=replay.carambolas,
-    replayed_per_row=1,
-    packed_as=RUNS,
-)
-SHOTS = TableSpec(
-    "shots",
-    SHOT._fields,
-    list_shots,
-    counted_as="shots",
-    carambolas=lambda rows: int((rows["outcome"].to_pandas() == "carambola").sum()),
-    total_rows=lambda grid, totals: grid.shots,
-    deltas=lambda grid: [name for name in SHOT._fields if name != "outcome"],
-    finish=_played,
-    replayed_per_row=1,  # Listing them afresh plays them.
-)
+TABLES = {table.name: table for table in _ALL}
 
-TABLES = {table.name: table for table in (BOARDS, CARAMBOLAS, SHOTS, RUNS)}
-
-COMPACT = (BOARDS, RUNS)
+COMPACT = TABLES["boards"], TABLES["runs"]
 """The tables that grow only with the number of boards."""

@@ -13,8 +13,6 @@ from carambola._base.progress import announcing_compiles, progress_bar
 from carambola._base.threads import threaded_map
 from carambola._boards.exhaustive import recount
 from carambola._boards.grid import Grid
-from carambola._boards.listing import batches
-from carambola._boards.strips import boards_of
 from carambola._report.describe import listed_files
 from carambola._report.manifest import Entry, Manifest
 from carambola._report.part_file import (
@@ -101,11 +99,10 @@ def _examine(folder: Path, grid: Grid, entry: Entry) -> tuple[str | None, int]:
 def _check_rows(folder: Path, grid: Grid, entry: Entry) -> int:
     """Replay stored rows, then list the rows again to show that none is lost or repeated."""
     table, _, part = entry
-    boards, carambolas, spans = boards_of(grid), 0, []
+    carambolas, spans = 0, []
     with opened(folder / entry.name, table, part) as file:
         group_rows = file.metadata.row_group(0).num_rows if part.rows else 1
-        listed = batches(boards, table, part.position(boards), part.rows, group_rows)
-        for group, expected in enumerate(listed):
+        for group, expected in enumerate(table.groups(grid, part, group_rows)):
             stored = read_groups(file, [group])
             if not table.replays([column.to_numpy() for column in stored.columns], grid.cushions):
                 raise DamageError("it holds a shot that does not score as stored")

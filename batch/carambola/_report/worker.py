@@ -10,8 +10,6 @@ import carambola
 from carambola._base.atomic import published
 from carambola._base.errors import ReportError
 from carambola._boards.grid import Grid
-from carambola._boards.listing import batches
-from carambola._boards.strips import boards_of
 from carambola._report.manifest import Entry
 from carambola._report.part_file import GROUP_ROWS, encode, size_and_digest
 
@@ -70,8 +68,7 @@ def _write(orders: Orders, entry: Entry, path: Path) -> tuple[int, str]:
 
 
 def _groups_while_wanted(orders: Orders, entry: Entry) -> Iterator[pa.RecordBatch]:
-    boards, part = boards_of(orders.grid), entry.part
-    for group in batches(boards, entry.table, part.position(boards), part.rows, GROUP_ROWS):
+    for group in entry.table.groups(orders.grid, entry.part, GROUP_ROWS):
         if not orders.staging.is_dir():
             raise ReportError("the sweep has stopped")
         yield group
