@@ -17,8 +17,8 @@ from carambola_kernels.strips import Strips, search
 from carambola_kernels.unfolding import Walls, mirror, walls_before_leg
 
 _Red = tuple[int, int]
-_Candidates = tuple[int, int, int]
-"""A step, and the range of indices of the boards on which the ball is then on the red."""
+_Scoring = tuple[int, int, int]
+"""A step, and the range of indices of the boards on which the red scores at that step."""
 
 
 @helper
@@ -77,18 +77,20 @@ def _walls_x_met(strips: Strips, strip: int, cushions: int) -> tuple[int, int]:
 
 
 @helper
-def _candidates(strips: Strips, strip: int, red: _Red, walls: Walls, corner: int) -> _Candidates:
-    """The strip's boards on one line: none, one, or on the first pass all."""
-    begin, end = strips.begin[strip], strips.end[strip]
-    step, laps, distance = _line(red, strips.n[strip] - 1, walls, corner)
-    if laps == 0 and distance == 0:
+def _scoring(
+    strips: Strips, strip: int, laws: Laws, red: _Red, walls: Walls, corner: int
+) -> _Scoring:
+    """The strip's boards that score on one line: none, one, or on the first pass all."""
+    a, begin, end = strips.n[strip] - 1, strips.begin[strip], strips.end[strip]
+    step, laps, distance = _line(red, a, walls, corner)
+    if laps == 0 and distance == 0:  # On the first pass every step is fresh.
         return step, begin, end
     if laps == 0 or distance % laps:
         return step, end, end
-    wanted = distance // laps + 1
-    index = search(strips.m, begin, end, wanted)
-    found = index < end and strips.m[index] == wanted
-    return step, index, index + found
+    b = distance // laps
+    index = search(strips.m, begin, end, b + 1)
+    scores = index < end and strips.m[index] == b + 1 and _is_fresh(laws, step, a, b)
+    return step, index, index + scores
 
 
 @Kernel
@@ -103,10 +105,8 @@ def count_red(strips: Strips, laws: Laws, red: _Red) -> int:
             if not _has_whole_b(red, a, walls):
                 continue
             for corner in range(4):
-                step, low, high = _candidates(strips, strip, red, walls, corner)
-                # Only the first pass has several candidates, and there every step is fresh.
-                if low < high and _is_fresh(laws, step, a, strips.m[low] - 1):
-                    rows += high - low
+                _, low, high = _scoring(strips, strip, laws, red, walls, corner)
+                rows += high - low
     return rows
 
 
@@ -126,27 +126,27 @@ def list_red(strips: Strips, laws: Laws, red: _Red, out: OutColumns, row: int) -
 def _merge_corners(
     strips: Strips, strip: int, laws: Laws, red: _Red, walls: Walls, out: OutColumns, row: int
 ) -> int:
-    """Write the fresh candidates in order of board and then of corner, and return the next row."""
+    """Write the scoring shots in order of board and then of corner, and return the next row."""
     corners = (
-        _candidates(strips, strip, red, walls, 0),
-        _candidates(strips, strip, red, walls, 1),
-        _candidates(strips, strip, red, walls, 2),
-        _candidates(strips, strip, red, walls, 3),
+        _scoring(strips, strip, laws, red, walls, 0),
+        _scoring(strips, strip, laws, red, walls, 1),
+        _scoring(strips, strip, laws, red, walls, 2),
+        _scoring(strips, strip, laws, red, walls, 3),
     )
     a, end = strips.n[strip] - 1, strips.end[strip]
-    index = _next_candidate(corners, strips.begin[strip], end)
+    index = _next_board(corners, strips.begin[strip], end)
     while index < end:
         b = strips.m[index] - 1
         for corner, (step, low, high) in enumerate(corners):
-            if low <= index < high and _is_fresh(laws, step, a, b):
+            if low <= index < high:
                 _put(out, row, a, b, corner, red, step)
                 row += 1
-        index = _next_candidate(corners, index + 1, end)
+        index = _next_board(corners, index + 1, end)
     return row
 
 
 @helper
-def _next_candidate(corners: tuple[_Candidates, ...], start: int, end: int) -> int:
+def _next_board(corners: tuple[_Scoring, ...], start: int, end: int) -> int:
     """The first index from `start` on that any corner has, or else `end`."""
     nearest = end
     for _, low, high in corners:
