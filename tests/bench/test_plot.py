@@ -76,9 +76,8 @@ def test_repeats_are_pooled_and_other_machines_are_drawn_apart():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("sizes", [(10**7,), (10**4, 10**6, 10**7)])
-@pytest.mark.parametrize(("inches", "layout"), [((3.5, 3), None), ((7, 4), "constrained")])
-def test_nothing_is_clipped_or_overlaps(sizes, inches, layout):
-    figure = Figure(inches, layout=layout)
+def test_nothing_is_clipped_or_overlaps(sizes):
+    figure = Figure(layout="compressed")
     plot.ranking(run(sizes, (1, 2)), figure.add_subplot())
     assert faults(figure) == []
 

@@ -1,9 +1,9 @@
-"""No text is clipped or overlaps at the widths of a paper's column and page."""
+"""No text is clipped or overlaps in a figure of ours, and a caller's layout is left alone."""
 
-import io
 from itertools import combinations
 
 import pytest
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import carambola
@@ -17,18 +17,20 @@ def shot():
 def several_cushions(ax):
     for cushions in (3, 4):
         boards = carambola.summarize_boards(30, cushions=cushions)
-        plot.aspect_ratio(boards, ax, label=f"{cushions} cushions")
+        ax = plot.aspect_ratio(boards, ax, label=f"{cushions} cushions")
+    return ax
 
 
 def large_values(ax):
     boards = carambola.summarize_boards(n=range(3, 3000, 50), m=range(3, 3000, 50))
-    plot.board_map(
+    return plot.board_map(
         boards.rename(columns={"shots": "shots on a board"}), ax, column="shots on a board"
     )
 
 
 PICTURES = {
     "shot": lambda ax: plot.shot(shot(), ax),
+    "long title": lambda ax: plot.shot(carambola.trace(10**9, 7 * 10**8, (0, 0), (5, 6)), ax),
     "unfolded": lambda ax: plot.unfolded(shot(), ax),
     "board": lambda ax: plot.board(9, 14, ax),
     "board_map": large_values,
@@ -39,15 +41,14 @@ PICTURES = {
 
 
 def parts_of(ax):
-    """The frame, the legend and every visible text around them, and the same for a colour bar."""
+    """The frame, the legend and every visible text around them."""
     parts = [ax, *(text for text in (ax.title, ax.xaxis.label, ax.yaxis.label) if text.get_text())]
     for axis in (ax.xaxis, ax.yaxis):
         low, high = sorted(axis.get_view_interval())
         parts += [axis.offsetText] if axis.offsetText.get_text() else []
         labels = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
         parts += [label for tick, label in labels if low <= tick <= high]
-    parts += [ax.get_legend()] if ax.get_legend() else []
-    return parts + [part for bar in ax.child_axes for part in parts_of(bar)]
+    return [*parts, ax.get_legend()] if ax.get_legend() else parts
 
 
 def faults(figure):
@@ -58,77 +59,17 @@ def faults(figure):
     return clipped + [(a, b) for a, b in combinations(boxes, 2) if boxes[a].overlaps(boxes[b])]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("picture", PICTURES)
-@pytest.mark.parametrize(
-    ("size", "abreast", "layout"),
-    [
-        ((3.5, 2), 2, None),
-        pytest.param((3.5, 2.6), 1, None, marks=pytest.mark.slow),
-        pytest.param((7, 3), 2, "constrained", marks=pytest.mark.slow),
-        pytest.param((7, 5), 1, "tight", marks=pytest.mark.slow),
-    ],
-)
-def test_nothing_is_clipped_or_overlaps(picture, size, abreast, layout):
-    figure = Figure(size, layout=layout)
-    for ax in figure.subplots(1, abreast, squeeze=False).flat:
-        PICTURES[picture](ax)
-    assert faults(figure) == []
-    assert all(ax.bbox.width > 0.2 * figure.bbox.width / abreast for ax in figure.axes)
-
-
-@pytest.mark.slow
-def test_square_maps_that_just_fit_side_by_side_stay_apart():
-    figure = Figure((7, 3), layout="constrained")
-    for ax in figure.subplots(1, 2):
-        plot.board_map(carambola.summarize_boards(600), ax)
+def test_nothing_is_clipped_or_overlaps(picture):
+    figure = PICTURES[picture](None).figure
+    pyplot.close(figure)
     assert faults(figure) == []
 
 
-@pytest.mark.slow
-def test_pictures_keep_clear_of_each_other_and_of_plain_axes_in_a_grid():
+def test_on_the_callers_axes_we_only_draw():
     figure = Figure()
-    axes = figure.subplots(2, 2).ravel()
-    for picture, ax in zip(("red_map", "shot", "board"), axes[[0, 2, 3]], strict=True):
-        PICTURES[picture](ax)
-    assert faults(figure) == []
-
-
-def test_a_tight_layout_keeps_small_pictures_apart():
-    figure = Figure((3.5, 2), layout="tight")
-    for picture, ax in zip(("board_map", "shot"), figure.subplots(1, 2), strict=True):
-        PICTURES[picture](ax)
-    assert faults(figure) == []
-
-
-@pytest.mark.slow
-def test_a_constrained_layout_gives_two_maps_the_whole_width():
-    figure = Figure((3.5, 2), layout="constrained")
-    left, right = (PICTURES["red_map"](ax) for ax in figure.subplots(1, 2))
-    figure.savefig(io.BytesIO(), format="png")
-    assert left.bbox.width == pytest.approx(right.bbox.width, abs=2)
-    assert left.bbox.width > 0.9 * left.get_position(original=True).width * figure.bbox.width
-
-
-def test_a_long_column_name_wraps_beside_its_bar():
-    figure, name = Figure((3.5, 2.6)), "carambolas with four cushions, less those with three"
-    plot.board_map({"n": [3, 4], "m": [3, 4], name: [1, 2]}, figure.subplots(), column=name)
-    assert faults(figure) == []
-
-
-def test_marks_shrink_with_the_text():
-    large, small = (PICTURES["shot"](Figure(size).subplots()) for size in ((7, 5), (1.75, 2)))
-    assert small.title.get_fontsize() == pytest.approx(0.7 * large.title.get_fontsize())
-    assert small.lines[-1].get_markersize() == pytest.approx(0.7 * large.lines[-1].get_markersize())
-
-
-def test_a_sliver_of_a_map_has_no_crowded_ticks():
-    figure = Figure((3.5, 2.6))
-    plot.board_map(carambola.summarize_boards(n=range(3, 13), m=range(3, 100)), figure.subplots())
-    assert faults(figure) == []
-
-
-def test_axes_that_the_caller_placed_stay_there():
-    ax = Figure().add_axes((0.1, 0.1, 0.8, 0.8))
-    PICTURES["aspect_ratio"](ax)
-    assert ax.get_position().bounds == pytest.approx((0.1, 0.1, 0.8, 0.8))
+    ax = figure.add_subplot()
+    place = ax.get_position(original=True).bounds
+    PICTURES["shot"](ax)
+    figure.draw_without_rendering()
+    assert (figure.get_layout_engine(), ax.get_position(original=True).bounds) == (None, place)

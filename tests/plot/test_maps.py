@@ -175,7 +175,7 @@ def test_two_maps_share_a_scale_and_can_do_with_one_bar():
     left.images[0].colorbar.remove()
     scale.vmax = 50
     assert left.images[0].get_clim() == right.images[0].colorbar.ax.get_ylim() == (0, 50)
-    assert not left.child_axes
+    assert len(left.figure.axes) == 3
 
 
 @pytest.mark.slow
@@ -203,18 +203,18 @@ def test_cushion_counts_share_one_axes_and_one_legend(ax, colours):
         options = {"color": colours[cushions]} if colours else {}
         boards = carambola.summarize_boards(30, cushions=cushions)
         plot.aspect_ratio(boards, ax, label=f"{cushions} cushions", **options)
-    assert legend_of(ax) == ["3 cushions", "4 cushions", "and longer boards"]
+    assert legend_of(ax) == ["3 cushions", "4 cushions", "and longer"]
     drawn = [tuple(dots.get_facecolor()[0]) for dots in ax.collections]
     assert drawn == [to_rgba(colour) for colour in colours.values() or ("C0", "C1")]
     assert [dots.get_offsets()[:, 1].min() for dots in ax.collections] == [0, 0]
     assert [line.get_xydata().tolist() for line in ax.lines] == [[[5, 1]], [[6, 1]]]
-    assert not ax.child_axes
+    assert ax.figure.axes == [ax]
 
 
 def test_a_colour_alone_replaces_the_colour_bar(ax):
     [dots] = plot.aspect_ratio(carambola.summarize_boards(9), ax, color="red", s=30).collections
     assert (tuple(dots.get_facecolor()[0]), dots.get_sizes()[0]) == (to_rgba("red"), 30)
-    assert not ax.child_axes
+    assert ax.figure.axes == [ax]
 
 
 def test_no_arrowhead_stands_for_boards_that_are_not_there(ax):

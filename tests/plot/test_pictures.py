@@ -68,7 +68,7 @@ def test_unfolded_a_long_board_is_cut_to_the_line_and_the_red(ax):
 
 def test_a_missed_red_is_not_marked_as_hit(ax):
     plot.unfolded(carambola.trace(7, 10, (0, 0), (1, 2)), ax)
-    assert ax.get_legend_handles_labels()[1] == ["images of the red", "white", "red"]
+    assert ax.get_legend_handles_labels()[1] == ["images", "white", "red"]
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+import carambola
 from carambola._base.errors import InputError
 from carambola._base.streams import say
 from carambola._cli.options import Cushions, MaxSize, whole
@@ -62,7 +63,7 @@ def bench(
     from carambola._files.output import saving
 
     if plot:
-        from carambola._plot.speeds import drawing
+        from carambola._plot.figures import saved_figure
 
     errors: set[str] = set()
 
@@ -72,12 +73,12 @@ def bench(
             say(f"Error: {error}")
 
     specs = {spec: spec for spec in kernels or []}
-    with drawing(plot) if plot else nullcontext() as draw:
+    with saved_figure(plot) if plot else nullcontext() as figure:
         with saving(output) as save:
             ranking = rank(specs, shots, max_size, cushions, workers, timeout, True, report)
             print(as_text(ranking), flush=True)
             save(ranking)
-        if draw:
-            draw(ranking)
+        if figure:
+            carambola.plot.ranking(ranking, figure.add_subplot())
     if not ranking.correct.all():
         raise typer.Exit(2 if errors else 1)

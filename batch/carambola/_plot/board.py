@@ -4,7 +4,6 @@ from matplotlib.axes import Axes
 
 from carambola._plot.axes import MOST_CELLS_DRAWN, given_or_new
 from carambola._plot.felt import BALL, draw_board, finish, mark
-from carambola._plot.room import room_in_points
 from carambola._shots.scoring import Scoring
 
 _COLOURS = ("#0072b2", "#d55e00", "#cc79a7", "#e69f00")  # Okabe and Ito's, for the colour-blind.
@@ -40,13 +39,11 @@ def board(n: int, m: int, ax: Axes | None = None, *, cushions: int = 3) -> Axes:
     n, m = scoring.n, scoring.m
     ax = given_or_new(ax)
     draw_board(ax, n, m)
-    width, height = room_in_points(ax)
-    cell_points = min(width / m, height / n)
-    red_size = min(1 + cell_points / 4, 7)
+    red_size = min(1 + 80 / max(n, m), 7)  # In points, for a figure of the usual size.
     for white, colour, shape in zip(scoring.whites, _COLOURS, _SHAPES, strict=True):
         at_bottom, at_right = white
         corner = f"{'bottom' if at_bottom else 'top'} {'right' if at_right else 'left'}"
-        mark(ax, [white], color=colour, label=f"from {corner}", **{**BALL, "marker": shape})
+        mark(ax, [white], color=colour, label=corner, **{**BALL, "marker": shape})
         if max(n, m) <= MOST_CELLS_DRAWN:
             down = _NUDGE if at_bottom else -_NUDGE
             right = _NUDGE if at_right else -_NUDGE

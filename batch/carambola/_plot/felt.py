@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from carambola._plot.axes import caption, frame_as_grid, rule_cells
-from carambola._plot.room import scale_of
 
 FELT, OTHER_FELT, WALL = "#d9ecdc", "#f1f8f2", "seagreen"
 INK, RED = "#1f2d3a", "#d62728"
@@ -29,10 +28,9 @@ def draw_board(ax: Axes, n: int, m: int, *, felt: bool = True) -> None:
 
 
 def mark(ax: Axes, cells: Iterable[tuple[float, float]], **style: Any) -> None:
-    """Plot cells, each `(x, y)` with `x` the row. Marks shrink with the picture's text."""
-    cells, scale = list(cells), scale_of(ax)
-    [line] = ax.plot([y for _, y in cells], [x for x, _ in cells], **style)
-    line.set(markersize=scale * line.get_markersize(), linewidth=scale * line.get_linewidth())
+    """Plot cells, each `(x, y)` with `x` the row."""
+    cells = list(cells)
+    ax.plot([y for _, y in cells], [x for x, _ in cells], **style)
 
 
 def finish(ax: Axes, title: str, rows: Span, columns: Span) -> Axes:

@@ -1,6 +1,8 @@
 """Whole figures, for files and notebooks. They leave pyplot's global state alone."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,49 +18,44 @@ if TYPE_CHECKING:  # A trace imports the pictures, to draw itself in a notebook.
     from carambola._shots.trace import Trace
 
 _FORMATS = ("png", "svg", "pdf")
-DPI = 150
-_ONE_PICTURE = 6.4, 5.4  # Inches.
+_DPI = 150
+_ONE_PICTURE, _TWO_PICTURES = (6.4, 5.4), (12, 5.4)  # Inches.
+
+
+@contextmanager
+def saved_figure(path: Path, inches: tuple[float, float] = _ONE_PICTURE) -> Iterator[Figure]:
+    """Check that `path` can be written, yield a figure to draw on, and then save it there."""
+    form = path.suffix.lower().removeprefix(".")
+    if form not in _FORMATS:
+        raise InputError(f"cannot tell which format {path} is; end it in .png, .svg or .pdf")
+    with replacing(path) as draft:
+        draft.touch()
+        figure = Figure(inches, layout="compressed")
+        yield figure
+        figure.savefig(draft, format=form, dpi=_DPI, bbox_inches="tight")
 
 
 def save_shot(trace: "Trace", path: Path, unfolded: bool) -> None:
-    _save(_shot_figure(trace, unfolded), path, picture_format(path))
+    draw = paths.unfolded if unfolded else paths.shot
+    with saved_figure(path) as figure:
+        draw(trace, figure.add_subplot())
 
 
 def save_board(n: int, m: int, cushions: int, path: Path) -> None:
-    figure = Figure(figsize=_ONE_PICTURE)
-    board.board(n, m, figure.add_subplot(), cushions=cushions)
-    _save(figure, path, picture_format(path))
+    with saved_figure(path) as figure:
+        board.board(n, m, figure.add_subplot(), cushions=cushions)
 
 
 def save_report(report: Report, path: Path) -> None:
-    form = picture_format(path)
-    figure = Figure(figsize=(12, 5.4), layout="constrained")
-    maps.board_map(report, figure.add_subplot(1, 2, 1))
-    ratios.aspect_ratio(report, figure.add_subplot(1, 2, 2))
-    _save(figure, path, form)
+    with saved_figure(path, _TWO_PICTURES) as figure:
+        maps.board_map(report, figure.add_subplot(1, 2, 1))
+        ratios.aspect_ratio(report, figure.add_subplot(1, 2, 2))
 
 
 def notebook_picture(trace: "Trace") -> bytes | None:
     if paths.cushions_drawn(trace) > MAX_DRAWN_CUSHIONS:
         return None
-    picture = io.BytesIO()
-    _shot_figure(trace, unfolded=False).savefig(picture, format="png", bbox_inches="tight")
+    figure, picture = Figure(_ONE_PICTURE, layout="compressed"), io.BytesIO()
+    paths.shot(trace, figure.add_subplot())
+    figure.savefig(picture, format="png", bbox_inches="tight")
     return picture.getvalue()
-
-
-def _shot_figure(trace: "Trace", unfolded: bool) -> Figure:
-    figure = Figure(figsize=_ONE_PICTURE)
-    (paths.unfolded if unfolded else paths.shot)(trace, figure.add_subplot())
-    return figure
-
-
-def picture_format(path: Path) -> str:
-    form = path.suffix.lower().removeprefix(".")
-    if form not in _FORMATS:
-        raise InputError(f"cannot tell which format {path} is; end it in .png, .svg or .pdf")
-    return form
-
-
-def _save(figure: Figure, path: Path, form: str) -> None:
-    with replacing(path) as draft:
-        figure.savefig(draft, format=form, dpi=DPI, bbox_inches="tight")

@@ -23,7 +23,6 @@ from carambola._plot.axes import (
     given_or_new,
     rule_cells,
 )
-from carambola._plot.ratios import aspect_ratio as aspect_ratio
 from carambola._plot.source import Floats, Source, of_boards, of_reds
 from carambola._report.reader import Report
 

@@ -11,7 +11,6 @@ from carambola._base.errors import InputError
 from carambola._base.wording import headline
 from carambola._plot.axes import given_or_new
 from carambola._plot.felt import BALL, FELT, INK, OTHER_FELT, RED, WALL, draw_board, finish, mark
-from carambola._plot.room import scale_of
 from carambola._shots.scoring import MAX_DRAWN_CUSHIONS, Scoring
 from carambola.judge import Cell
 from carambola_kernels.unfolding import ceil_div, corner, leg_start
@@ -50,7 +49,7 @@ def shot(trace: "Trace", ax: Axes | None = None) -> Axes:
     mark(ax, map(trace.cell_at, played), color=INK, zorder=3)
     if rest := [step for step in walls if step > trace.steps]:
         onward = map(trace.cell_at, [trace.steps, *rest])
-        mark(ax, onward, color=INK, ls=":", alpha=0.5, label="path without the red")
+        mark(ax, onward, color=INK, ls=":", alpha=0.5, label="with no red")
 
     scoring = Scoring(trace.n, trace.m, trace.cushions_wanted)
     label = f"reds that score ({scoring.per_corner:,})"
@@ -108,8 +107,7 @@ def unfolded(trace: "Trace", ax: Axes | None = None) -> Axes:
     if trace.red:
         images = [(_mirrored(red_x, a, i), _mirrored(red_y, b, j)) for i in rows for j in columns]
         size = 6 if len(rows) + len(columns) < 20 else 2
-        label = "images of the red"
-        mark(ax, images, ls="", marker="o", ms=size, color=RED, alpha=0.6, label=label)
+        mark(ax, images, ls="", marker="o", ms=size, color=RED, alpha=0.6, label="images")
 
     steps = 0, *cushion_steps, trace.steps
     line = [(white_x + down * step, white_y + across * step) for step in steps]
@@ -162,6 +160,5 @@ def _draw_balls(ax: Axes, trace: "Trace") -> None:
 def _number_cushions(ax: Axes, cells: Iterable[Cell]) -> None:
     disc = {"boxstyle": "circle,pad=0.2", "facecolor": INK, "edgecolor": "none"}
     style: dict[str, Any] = {"color": "white", "ha": "center", "va": "center", "zorder": 5}
-    size = 8 * scale_of(ax)
     for number, (x, y) in enumerate(cells, 1):
-        ax.text(y, x, str(number), size=size, bbox=disc, **style)
+        ax.text(y, x, str(number), size=8, bbox=disc, **style)

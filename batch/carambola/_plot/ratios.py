@@ -9,8 +9,7 @@ from matplotlib.ticker import LogLocator, MultipleLocator
 
 from carambola._base.errors import InputError
 from carambola._base.frames import Tabular
-from carambola._plot.axes import GREY, RoundTicks, caption, colour_bar, given_or_new
-from carambola._plot.room import scale_of
+from carambola._plot.axes import GREY, caption, colour_bar, given_or_new, round_ticks
 from carambola._plot.source import Batch, Floats, Integers, Source, of_boards
 from carambola._report.reader import Report
 
@@ -50,17 +49,17 @@ def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None, **options: 
     dots = _thinned(source, widest)
 
     ax = given_or_new(ax)
-    style: dict[str, Any] = {"s": 7 * scale_of(ax) ** 2, "linewidths": 0, "rasterized": True}
+    style: dict[str, Any] = {"s": 7, "linewidths": 0, "rasterized": True}
     if "color" in options or "label" in options:
         ax.scatter(dots.ratio, dots.share, **(style | options))
     else:
         _colour_by_side(ax, dots, style, options)
     if dots.ratio.max() == widest:
-        ax.plot(widest, 1, ">", color="black", ms=3 * scale_of(ax), label="and longer boards")
-    ax.xaxis.set_major_locator(MultipleLocator(1) if ax.get_xlim()[1] < 10 else RoundTicks())
+        ax.plot(widest, 1, ">", color="black", ms=3, label="and longer")
+    ax.xaxis.set_major_locator(MultipleLocator(1) if ax.get_xlim()[1] < 10 else round_ticks())
     ax.set_xlabel("b / a, for sides a+1 ≤ b+1")
     ax.set(ylabel="(reds per corner + 1) / a", ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
-    caption(ax, "Count against aspect ratio", markerscale=2)
+    caption(ax, "Count against aspect ratio", columns=3, markerscale=2)
     return ax
 
 

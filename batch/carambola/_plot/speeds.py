@@ -2,25 +2,20 @@
 
 import textwrap
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter
 
-from carambola._base.atomic import replacing
 from carambola._base.errors import InputError
 from carambola._base.frames import Tabular, as_frame
 from carambola._base.wording import plural
 from carambola._bench.entrants import OURS
 from carambola._plot.axes import caption, given_or_new
 from carambola._plot.felt import INK
-from carambola._plot.figures import DPI, picture_format
 
 _NEEDED = "kernel", "workers", "shots", "shots_per_second", "slowest", "fastest"
 _PROVENANCE: dict[str, Callable[[Any], str]] = {
@@ -68,23 +63,8 @@ def ranking(table: Tabular, ax: Axes | None = None) -> Axes:
     else:
         _draw_bars(ax, speeds)
         title = plural(speeds.shots.max(), "shot")
-    caption(ax, ", ".join([title, *_in_common(rows)]))
+    caption(ax, ", ".join([title, *_in_common(rows)]), columns=3)
     return ax
-
-
-@contextmanager
-def drawing(path: Path) -> Iterator[Callable[[Tabular], None]]:
-    """Check that `path` can be written, then yield the function that draws a ranking there."""
-    form = picture_format(path)
-    with replacing(path) as draft:
-
-        def draw(table: Tabular) -> None:
-            figure = Figure(figsize=(7, 5), layout="constrained")
-            ranking(table, figure.add_subplot())
-            figure.savefig(draft, format=form, dpi=DPI)
-
-        draft.touch()
-        yield draw
 
 
 def _in_common(rows: pd.DataFrame) -> Iterator[str]:
