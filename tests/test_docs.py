@@ -157,3 +157,8 @@ def test_the_architecture_names_every_folder():
     text = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
     packages = ROOT.glob("batch/carambola/*/__init__.py")
     assert set(re.findall(r"^\| `(_\w+)/`", text, re.M)) == {path.parent.name for path in packages}
+
+
+def test_no_two_modules_share_a_name():
+    names = [path.name for path in ROOT.glob("batch/carambola/**/[!_]*.py")]
+    assert {name for name in names if names.count(name) > 1} == set()

@@ -9,13 +9,11 @@ import inspect
 import os
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar, cast, get_args, get_origin, get_type_hints
-
-from carambola_kernels.cache import sealed
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -96,7 +94,7 @@ class Kernel(Generic[P, R]):
         if vars(numba.config)["DISABLE_JIT"]:
             return self.function
         dispatcher: Any = numba.njit(cache=cache, **_OPTIONS)(self.function)
-        with sealed(Path(dispatcher.stats.cache_path), name) if cache else nullcontext():
+        with _sealed(Path(dispatcher.stats.cache_path), name) if cache else nullcontext():
             dispatcher.compile(signature)
         dispatcher.disable_compile()
         return cast(Callable[P, R], dispatcher)
@@ -131,3 +129,26 @@ def _numba_type(annotation: Any) -> Any:
         return types.BaseTuple.from_types([_numba_type(field) for field in fields], annotation)
     dtype, dimensions, readonly = annotation.__metadata__[0]
     return types.Array(getattr(types, dtype), dimensions, "C", readonly=readonly)
+
+
+@contextmanager
+def _sealed(folder: Path, name: str) -> Iterator[None]:
+    """Remove a kernel's files unless they match their seal, and seal those there afterwards.
+
+    Numba's files have no checksums, and a damaged one may fail, crash or give wrong answers.
+    """
+    seal, pattern = folder / f"{name}.sha256", f"*.{name}-*.nb[ci]"
+    before = None
+    with suppress(FileNotFoundError):
+        before = seal.read_bytes()
+    if before != _digest(folder, pattern):
+        for path in folder.glob(pattern):
+            path.unlink(missing_ok=True)
+    yield
+    if (after := _digest(folder, pattern)) != before:
+        seal.write_bytes(after)
+
+
+def _digest(folder: Path, pattern: str) -> bytes:
+    contents = b"".join(path.read_bytes() for path in sorted(folder.glob(pattern)))
+    return hashlib.sha256(contents).hexdigest().encode()

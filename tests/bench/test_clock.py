@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import carambola
-from carambola._bench import contest, room, turn
+from carambola._bench import contest, turn
 from tests.bench.conftest import ranked, right
 
 TICK = 1e-9
@@ -129,6 +129,6 @@ def test_room_is_made_before_each_turn_and_off_the_clock(spend, monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells the peak")
 def test_the_room_of_a_large_turn_is_what_was_once_used_within_limits():
     np.ones(10**8, np.int8)
-    assert 9e7 < room.bytes_needed(10**6) <= 512e6
-    assert room.bytes_needed(1000) == 33_000
-    assert room.bytes_needed(10**12) == 33e12
+    assert 9e7 < turn.bytes_needed(10**6) <= 512e6
+    assert turn.bytes_needed(1000) == 33_000
+    assert turn.bytes_needed(10**12) == 33e12

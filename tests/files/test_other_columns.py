@@ -19,7 +19,7 @@ from polars.testing import assert_frame_equal as assert_polars_equal
 from polars.testing.parametric import dataframes
 
 import carambola
-from carambola._files import parquet_blocks
+from carambola._files import parquet
 from tests import commands, oracle
 from tests.files.test_delimited import HEADER, ROWS, cells
 
@@ -91,7 +91,7 @@ def tables(draw, kinds):
 def through(cli, tmp_path, monkeypatch):
     """Play `in.parquet` in tiny blocks."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(parquet_blocks, "BLOCK_ROWS", 2)
+    monkeypatch.setattr(parquet, "BLOCK_ROWS", 2)
 
     def run(source="in.parquet"):
         assert cli("simulate", source, "-o", "out.parquet")[:2] == (0, "")
@@ -256,11 +256,9 @@ def test_blocks_are_bounded_in_bytes_however_well_a_file_is_compressed(tmp_path,
     pq.write_table(
         pa.table({"note": column.get(kind, notes)}), path, use_dictionary=kind != "plain"
     )
-    sizes = [
-        len(rows) for rows in parquet_blocks.bounded_blocks(lambda **o: pq.ParquetFile(path, **o))
-    ]
+    sizes = [len(rows) for rows in parquet._bounded_blocks(lambda **o: pq.ParquetFile(path, **o))]
     assert (sum(sizes), sizes[0] > 5000) == (8000, True)
-    assert max(sizes[0] - 5000, *sizes[1:]) * 20_000 < 3 * parquet_blocks.BLOCK_BYTES
+    assert max(sizes[0] - 5000, *sizes[1:]) * 20_000 < 3 * parquet.BLOCK_BYTES
 
 
 def test_a_type_that_would_come_out_as_raw_bytes_is_refused(cli, tmp_path):

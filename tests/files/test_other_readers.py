@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from carambola._files import parquet_blocks
+from carambola._files import parquet
 from carambola._files.output import saving
 from tests import oracle
 
@@ -50,7 +50,7 @@ def in_polars(path, column, value):
 @pytest.fixture
 def played(cli, tmp_path, monkeypatch):
     """Play the shots with these other columns, into several row groups."""
-    monkeypatch.setattr(parquet_blocks, "BLOCK_ROWS", GROUP_ROWS)
+    monkeypatch.setattr(parquet, "BLOCK_ROWS", GROUP_ROWS)
 
     def run(others):
         source, target = tmp_path / "in.parquet", tmp_path / "out.parquet"

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import carambola
-from carambola._report import advice, size, sweep, worker
+from carambola._report import describe, size, sweep, worker
 from carambola._report.folder import sole_writer
 from carambola._report.manifest import FORMAT_VERSIONS
 from tests.report.folders import PART, digests, edit_manifest, identities
@@ -250,7 +250,7 @@ def test_the_line_that_opens_a_report_reads_little(
     cli, small_parts, tmp_path, monkeypatch, values, rows
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(advice, "_MOST_VALUES_TO_SUGGEST", values)
+    monkeypatch.setattr(describe, "_MOST_VALUES_TO_SUGGEST", values)
     statement, expression = cli("sweep", 20, "-o", "at-21:30").err.splitlines()[-1].split("; ")
     exec(statement.strip(), scope := {})
     assert len(eval(expression, scope)) == rows

@@ -1,6 +1,8 @@
 """One call of a kernel, timed and checked. It is the same in our process and in the kernel's."""
 
 import importlib
+import mmap
+import re
 import time
 import traceback
 from collections.abc import Callable, Iterator
@@ -8,14 +10,17 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from carambola._base.errors import InputError
 from carambola._base.rules import ENDING_COLUMNS
 from carambola._bench.entrants import Play
 from carambola._bench.results import in_memory
-from carambola._bench.room import make_room
 from carambola._bench.trial import Trial
 
 _NOT_THE_USERS = str(Path(__file__).parent), importlib.__file__, "<frozen"
+_RESULT_BYTES, _MOST_BYTES = 33, 512  # For one shot.
+_MOST_CACHED_SHOTS = 500_000
 
 
 class Turn(NamedTuple):
@@ -62,3 +67,30 @@ def blaming(action: str) -> Iterator[None]:
         )
         kind = type(error).__name__
         raise InputError(f"{action} raised {kind}{next(places, '')}: {error}") from error
+
+
+def make_room(rows: int) -> None:
+    """Touch and free the memory that a turn is likely to need, so that all get it at one price.
+
+    A virtual machine takes back memory that has lain free for a second or two, and whoever needs it
+    next pays to regain it. A kernel would then seem faster for coming after one that frees much.
+    """
+    room = np.empty(bytes_needed(rows), np.int8)
+    room[:: mmap.PAGESIZE] = 1
+
+
+def bytes_needed(rows: int) -> int:
+    """For one result, or for all that an earlier turn in this process used."""
+    one_result = rows * _RESULT_BYTES
+    if rows <= _MOST_CACHED_SHOTS:  # More room would push the shots out of the processor's cache.
+        return one_result
+    return min(max(_freed_since_peak(), one_result), rows * _MOST_BYTES)
+
+
+def _freed_since_peak() -> int:
+    try:
+        status = Path("/proc/self/status").read_bytes()
+    except OSError:
+        return 0
+    kilobytes = dict(re.findall(rb"(Vm\w+):\s+(\d+)", status))
+    return 1024 * (int(kilobytes.get(b"VmHWM", 0)) - int(kilobytes.get(b"VmRSS", 0)))

@@ -1,13 +1,13 @@
 """The laws as a table of formulas, read from the very code that fills `runs`."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import pandas as pd
 
 from carambola._base.rules import checked_sweep_cushions
-from carambola._boards.formulas import comparison, formula
 from carambola_kernels.laws import Laws, law_numbers, laws_for
 from carambola_kernels.legs import Ray, rays
 from carambola_kernels.runs import run_by_law
@@ -86,7 +86,7 @@ def _formulas(laws: Laws, number: int, walls: Walls) -> _Law:
         run_by_law(laws, number, n - 1, m - 1, walls) for n, m in ((0, 0), (1, 0), (0, 1))
     )
     x, y, _, _, steps, length = (
-        formula(at_n - constant, at_m - constant, constant)
+        _formula(at_n - constant, at_m - constant, constant)
         for constant, at_n, at_m in zip(origin, unit_n, unit_m, strict=True)
     )
     return _Law(x, y, origin.dx, origin.dy, steps, length)
@@ -102,8 +102,29 @@ def _between(tall: Ray, wide: Ray, cushions: int) -> str:
     conditions = []
     if 0 not in tall:
         included = _scores(tall, cushions) and tall[0] >= tall[1]
-        conditions.append(comparison(tall, ">=" if included else ">"))
+        conditions.append(_comparison(tall, ">=" if included else ">"))
     if 0 not in wide:
         included = _scores(wide, cushions) and wide[0] < wide[1]
-        conditions.append(comparison(wide, "<=" if included else "<"))
+        conditions.append(_comparison(wide, "<=" if included else "<"))
     return " and ".join(conditions)
+
+
+@lru_cache(maxsize=2**12)  # Neighbouring laws share most of theirs.
+def _formula(per_n: int, per_m: int, constant: int) -> str:
+    """Text that Python, pandas and SQL all accept. A spreadsheet would run a leading minus."""
+    terms = [(per_n, "n"), (per_m, "m")] if per_n >= 0 else [(per_m, "m"), (per_n, "n")]
+    signed = [_signed(factor, name) for factor, name in [*terms, (constant, "")] if factor]
+    return " ".join(signed).removeprefix("+ ")
+
+
+def _signed(factor: int, name: str) -> str:
+    sign, size = "-" if factor < 0 else "+", abs(factor)
+    if not name:
+        return f"{sign} {size}"
+    return f"{sign} {name}" if size == 1 else f"{sign} {size}*{name}"
+
+
+def _comparison(ray: Ray, operator: str) -> str:
+    """Compare a board's width with the ray's: `p * b` with `q * a`, for the ray `a / b = p / q`."""
+    p, q = ray
+    return f"{_formula(0, p, 0)} {operator} {_formula(q, 0, p - q)}"

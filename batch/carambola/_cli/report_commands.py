@@ -54,10 +54,10 @@ def sweep(
     """
     if not (output or dry_run):
         raise InputError("name the report's folder with -o DIR")
-    from carambola._report import advice
     from carambola._report.cluster import dask_executor
-    from carambola._report.dry_run import dry_run as foretold
+    from carambola._report.describe import how_to_go_on, how_to_open
     from carambola._report.manifest import Parameters
+    from carambola._report.size import dry_run as foretold
 
     names = tables.lower().replace(",", " ").split()
     parameters = Parameters.from_arguments(max_size, n, m, cushions, names)
@@ -83,15 +83,15 @@ def sweep(
                 progress=True,
             )
     except KeyboardInterrupt:
-        say(f"Interrupted. {advice.how_to_go_on(output, parameters, overwrite)}")
+        say(f"Interrupted. {how_to_go_on(output, parameters, overwrite)}")
         raise
     except OSError as error:
         fail(
             1,
-            f"cannot write {output}: {error}. {advice.how_to_go_on(output, parameters, overwrite)}",
+            f"cannot write {output}: {error}. {how_to_go_on(output, parameters, overwrite)}",
         )
     say(f"{report}\n\nDone in {time.perf_counter() - started:.1f} s. To open it:")
-    say(f"  {advice.how_to_open(output)}")
+    say(f"  {how_to_open(output)}")
 
 
 def info(

@@ -1,20 +1,28 @@
-"""Read a Parquet file, or a folder of them, as blocks."""
+"""Read a Parquet file, or a folder of them, as blocks of bounded size, with their metadata."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import json
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from carambola._base.errors import InputError
 from carambola._files.block import Block, LazyBlock, proper_names
-from carambola._files.metadata import with_index
-from carambola._files.parquet_blocks import BLOCK_ROWS, Opener, bounded_blocks
 
 SUFFIXES = (".parquet", ".parq", ".pq")
+BLOCK_ROWS, BLOCK_BYTES = 2**17, 2**23
+
+Opener = Callable[..., AbstractContextManager[pq.ParquetFile]]
+"""Opens the file, with more of `ParquetFile`'s options."""
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
+# These list the old columns or rows, and their readers would believe them over the file.
+_STALE = (b"pandas", b"org.apache.spark.sql.parquet.row.metadata", b"parquet.avro.", b"carambola.")
 
 
 def read_parquet(source: Path, known: Sequence[str]) -> Iterator[LazyBlock]:
@@ -32,8 +40,8 @@ def read_parquet(source: Path, known: Sequence[str]) -> Iterator[LazyBlock]:
         with opened() as file:
             stored, total = file.schema_arrow, file.metadata.num_rows
         first = 0
-        for rows in bounded_blocks(opened):
-            indexed = with_index(rows, stored, first, total)
+        for rows in _bounded_blocks(opened):
+            indexed = _with_index(rows, stored, first, total)
             yield partial(_block, indexed, schema, known, prefixes[path], first)
             first += len(rows)
 
@@ -83,7 +91,7 @@ def _common_schema(files: dict[Path, Opener]) -> pa.Schema:
                 raise InputError(
                     f"column {lost[0]} is an INTERVAL, which Arrow lacks; cast it to text"
                 )
-            schema = with_index(stored.empty_table(), stored, 0, file.metadata.num_rows).schema
+            schema = _with_index(stored.empty_table(), stored, 0, file.metadata.num_rows).schema
         if common is None:
             common = schema
         elif not schema.equals(common):
@@ -123,3 +131,102 @@ def _block(
     fields = map(pa.Field.with_name, schema, proper_names(schema.names, known))
     rows = pa.table(rows.columns, schema=pa.schema(fields, schema.metadata))
     return Block(rows, lambda row: f"{prefix}row {first + row}")
+
+
+def _bounded_blocks(opened: Opener) -> Iterator[pa.Table]:
+    """Pages may expand a thousandfold. So read as few rows as the widest could need, and join
+    them up where they are narrow.
+    """
+    held: list[pa.RecordBatch] = []
+    rows = size = 0
+    with opened() as file:
+        for group in range(file.num_row_groups):
+            rows_that_fit = BLOCK_BYTES // _widest_row(opened, file.metadata, group)
+            batch_rows = min(max(rows_that_fit, 1), BLOCK_ROWS)
+            for batch in file.iter_batches(batch_rows, [group]):
+                held.append(batch)
+                rows += len(batch)
+                size += sum(map(_decoded_bytes, batch.columns))
+                over_half_full = 2 * rows > BLOCK_ROWS or 2 * size > BLOCK_BYTES
+                if over_half_full:
+                    yield pa.Table.from_batches(held)
+                    held, rows, size = [], 0, 0
+    if held:
+        yield pa.Table.from_batches(held)
+
+
+def _widest_row(opened: Opener, metadata: pq.FileMetaData, number: int) -> int:
+    """An estimate, in bytes. A dictionary's entry is stored once, but may stand in every row."""
+    group = metadata.row_group(number)
+    chunks = [group.column(i) for i in range(group.num_columns)]
+    size = sum(chunk.total_uncompressed_size + 8 * chunk.num_values for chunk in chunks)
+    coded = [c for c in chunks if c.physical_type == "BYTE_ARRAY" and c.has_dictionary_page]
+    if coded and group.num_rows:
+        paths = [chunk.path_in_schema for chunk in coded]
+        with opened(metadata=metadata, read_dictionary=paths) as file:
+            first_row = next(file.iter_batches(1, [number]))  # It brings the whole dictionaries.
+        longest_entries = sum(map(_longest_entry, first_row.columns))
+        size += longest_entries * max(chunk.num_values for chunk in coded)
+    return int(size // max(group.num_rows, 1)) + 1
+
+
+def _longest_entry(array: pa.Array) -> int:
+    if pa.types.is_dictionary(array.type):
+        return int(pc.max(pc.binary_length(array.dictionary)).as_py() or 0)
+    if pa.types.is_struct(array.type):
+        return sum(_longest_entry(array.field(i)) for i in range(array.type.num_fields))
+    return _longest_entry(array.values) if pa.types.is_nested(array.type) else 0
+
+
+def _decoded_bytes(array: pa.Array) -> int:
+    if pa.types.is_dictionary(array.type):
+        lengths = pc.binary_length(array.dictionary).take(array.indices)
+        return int(pc.sum(lengths).as_py() or 0)
+    return int(array.get_total_buffer_size())  # Older pyarrows have no `nbytes` for string views.
+
+
+def _from_pandas(schema: pa.Schema) -> dict[str, Any]:
+    with suppress(ValueError):
+        notes = schema.pandas_metadata
+        if isinstance(notes, dict) and {"columns", "index_columns"} <= set(notes):
+            return notes
+    return {"columns": [], "index_columns": []}
+
+
+def _with_index(rows: pa.Table, file: pa.Schema, first: int, total: int) -> pa.Table:
+    """Make pandas' index into columns, or drop it if it only numbers the rows.
+
+    `rows` start at row `first` of a file that has `total`.
+    """
+    notes = _from_pandas(file)
+    named = {column.get("field_name") for column in notes["columns"] if column["name"] is not None}
+
+    def is_row_number(field: pa.Field) -> bool:
+        unnamed = _UNNAMED_INDEX.fullmatch(field.name) and field.name not in named
+        return bool(unnamed and pa.types.is_integer(field.type))
+
+    rows = rows.select([i for i, field in enumerate(rows.schema) if not is_row_number(field)])
+    for index in notes["index_columns"]:
+        # pandas keeps an evenly spaced index in the metadata alone, as a dict.
+        if isinstance(index, dict) and index["name"] is not None:
+            labels = range(index["start"], index["stop"], index["step"])
+            name = "__index_level_0__" if index["name"] in rows.column_names else str(index["name"])
+            if len(labels) == total:  # Or else it is left over from another table.
+                part = labels[first : first + len(rows)]
+                rows = rows.append_column(name, pa.arange(part.start, part.stop, part.step))
+    return rows
+
+
+def still_true(schema: pa.Schema, unchanged: Container[str]) -> dict[bytes, bytes]:
+    """The metadata for a table in which only these of the schema's columns are as they were."""
+    metadata = schema.metadata or {}
+    kept = {key: value for key, value in metadata.items() if not key.startswith(_STALE)}
+    notes = _from_pandas(schema)
+    if notes["columns"]:
+        columns = [
+            {**column, "name": column["field_name"]}
+            for column in notes["columns"]
+            if column.get("field_name") in unchanged
+        ]
+        kept[b"pandas"] = json.dumps({**notes, "columns": columns, "index_columns": []}).encode()
+    return kept

@@ -20,10 +20,9 @@ from carambola._base.streams import STANDARD_STREAM, opened_text, say
 from carambola._base.threads import threaded_map, worker_count
 from carambola._files.block import Block, LazyBlock
 from carambola._files.delimited import read_delimited
-from carambola._files.metadata import still_true
 from carambola._files.numbers import read_numbers
 from carambola._files.output import opened_output, output_format
-from carambola._files.parquet import SUFFIXES, read_parquet
+from carambola._files.parquet import SUFFIXES, read_parquet, still_true
 from carambola._shots.simulate import count_or_name, play_columns, replacement_warning, shot_columns
 
 

@@ -9,11 +9,17 @@ import pyarrow as pa
 from rich.filesize import decimal
 
 from carambola._base.errors import InputError
+from carambola._base.progress import announcing_compiles
+from carambola._base.threads import worker_count
+from carambola._base.wording import aligned, plural
 from carambola._boards.grid import Grid
 from carambola._boards.plan import Tally, count_rows
 from carambola._boards.strips import boards_of
+from carambola._report.folder import local_folder, require_ours
+from carambola._report.manifest import Parameters
 from carambola._report.part_file import GROUP_ROWS, encode
 from carambola._report.tables import COMPACT, TABLES, StoredTable
+from carambola_kernels.unfolding import ceil_div
 
 MAX_PART_ROWS = 2**28
 _TARGET_PARTS = 1000
@@ -84,3 +90,29 @@ def require_disk(folder: Path, grid: Grid, tally: Tally, rows: Rows, reclaimed: 
             f"has {decimal(free)} free; {tally.caveat}sweep fewer boards, choose another disk, or "
             f"use `carambola count` for the total alone{f'; {hint}' if hint else ''}"
         )
+
+
+def dry_run(parameters: Parameters, path: str | None, workers: int | None) -> str:
+    """Say what a sweep would write."""
+    folder, grid = local_folder(path or "."), parameters.grid
+    if path:
+        require_ours(folder)
+    with announcing_compiles(enabled=True):
+        tally = tally_of(grid, worker_count(workers), progress=True)
+        rows = rows_of(tally, parameters.stored_tables)
+        needed, free = estimate_bytes(grid, tally, rows), free_bytes(folder)
+        hint = compact_hint(grid, tally, rows)
+
+    lines = {
+        "boards": f"{grid.boards:,}",
+        "shots": f"{grid.shots:,}",
+        "carambolas": f"{tally.totals['carambola']:,}",
+    }
+    for table, count in rows.items():
+        parts = max(ceil_div(count, part_rows(table, count)), 1)
+        lines[f"table {table.name}"] = f"{plural(count, 'row')} in {plural(parts, 'part')}"
+    lines["size"] = f"about {decimal(needed)} ({needed:,} bytes)"
+    lines["free space"] = decimal(free) + (", which is not enough" if needed > free else "")
+    if hint:
+        lines["smaller"] = hint
+    return aligned(lines)
