@@ -1,6 +1,6 @@
 """Write blocks as CSV or TSV, in which a spreadsheet finds nothing to run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
@@ -21,10 +21,6 @@ _HARMLESS = r"^\s*[+\-]([0-9]*[.,]?[0-9]+([eE][+\-]?[0-9]+)?)?\s*$"
 _NEEDS_QUOTES = r'[",;|\t\r\n]'
 
 
-Spellings = Mapping[str, pa.ChunkedArray]
-"""Columns of integers as the input had them, by name. CSV reuses those that are plain digits."""
-
-
 def write_delimited(
     delimiter: str, blocks: Iterator[tuple[list[str], Any]], sink: BinaryIO
 ) -> None:
@@ -39,9 +35,7 @@ def write_delimited(
     sink.writelines(data for _, data in blocks)
 
 
-def encode_delimited(
-    delimiter: str, rows: pa.Table, spellings: Spellings
-) -> tuple[list[str], pa.Buffer]:
+def encode_delimited(delimiter: str, rows: pa.Table) -> tuple[list[str], pa.Buffer]:
     columns, quoted = [], False
     for field, chunks in zip(rows.schema, rows.columns, strict=True):
         column = one_array(chunks)
@@ -52,10 +46,7 @@ def encode_delimited(
         columns.append(column)
     # Arrow quotes either all text or none, so a block is quoted only if some cell needs it.
     if not quoted:
-        columns = [
-            _as_digits(column, spellings.get(name))
-            for name, column in zip(rows.column_names, columns, strict=True)
-        ]
+        columns = [_as_digits(column) for column in columns]
     options = pyarrow.csv.WriteOptions(
         include_header=False,
         batch_size=2**16,
@@ -67,27 +58,13 @@ def encode_delimited(
     return rows.column_names, sink.getvalue()
 
 
-def _as_digits(column: pa.Array, spelling: pa.ChunkedArray | None) -> pa.Array:
-    """Integers as text, where there is a quicker way than the writer formatting them."""
-    if spelling is not None and _is_plain_digits(cells := one_array(spelling)):
-        return cells
+def _as_digits(column: pa.Array) -> pa.Array:
+    """Looking small integers up is quicker than the writer formatting them."""
     if pa.types.is_integer(column.type) and len(column) and not column.null_count:
         values = np.asarray(column)
         if values.min() >= 0 and values.max() < len(_SMALL_NUMBERS):
             return pc.take(_SMALL_NUMBERS, column, boundscheck=False)
     return column
-
-
-def _is_plain_digits(cells: pa.Array) -> bool:
-    """Whether these cells, none of them empty, hold only digits and no leading zero."""
-    if cells.type != pa.string() or not len(cells):
-        return False
-    _, offsets, data = cells.buffers()
-    edges = np.frombuffer(offsets, np.int32)[cells.offset :][: len(cells) + 1]
-    text = np.frombuffer(data, np.uint8)
-    only_digits = text.min() >= ord("0") and text.max() <= ord("9")
-    leading_zeros = (text.take(edges[:-1]) == ord("0")) & (np.diff(edges) > 1)
-    return bool(only_digits and not leading_zeros.any())
 
 
 def _extension(field: pa.Field) -> str:

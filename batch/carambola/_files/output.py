@@ -13,14 +13,14 @@ import pyarrow.parquet as pq
 
 from carambola._base.atomic import replacing, streaming_to
 from carambola._base.errors import InputError
-from carambola._files.delimited_output import Spellings, encode_delimited, write_delimited
+from carambola._files.delimited_output import encode_delimited, write_delimited
 from carambola._files.parquet import SUFFIXES
 
 _DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 
 
 class Format(NamedTuple):
-    encode: Callable[[pa.Table, Spellings], Any]
+    encode: Callable[[pa.Table], Any]
     """Runs on worker threads."""
     write: Callable[[Iterator[Any], BinaryIO], None]
     """Takes what `encode` made, in order."""
@@ -55,13 +55,13 @@ def saving(target: Path | None) -> Iterator[Callable[[object], None]]:
     with replacing(target) as draft, draft.open("wb") as sink:
 
         def save(table: object) -> None:
-            encoded = output.encode(pa.table(table), {})
+            encoded = output.encode(pa.table(table))
             output.write(iter([encoded]), sink)
 
         yield save
 
 
-def encode_parquet(rows: pa.Table, spellings: object) -> pa.Table:
+def encode_parquet(rows: pa.Table) -> pa.Table:
     """Put last any column that would make Dask's filters on later columns lose rows."""
     goes_last = [_miscounted_by_dask(kind) for kind in rows.schema.types]
     return rows.select(sorted(range(rows.num_columns), key=lambda i: goes_last[i]))

@@ -84,10 +84,8 @@ def run(
 
     def convert(parse: LazyBlock) -> tuple[int, Any]:
         block = parse()
-        numbers, results = _compute(job, block)
-        rows = _with_results(job, block.rows, numbers | results)
-        spellings = {name: block.rows[name] for name in numbers if name not in results}
-        return len(rows), output.encode(rows, spellings)
+        rows = _with_results(job, block.rows, _compute(job, block))
+        return len(rows), output.encode(rows)
 
     def encoded_blocks(advance: Advance) -> Iterator[Any]:
         blocks = _checked_blocks(job, source, encoding)
@@ -117,11 +115,11 @@ def _read(job: Job, source: Path, encoding: str) -> Iterator[LazyBlock]:
             yield from read_delimited(stream, job.required, job.known)
 
 
-def _compute(job: Job, block: Block) -> tuple[dict[str, Numbers], dict[str, Any]]:
+def _compute(job: Job, block: Block) -> dict[str, Any]:
     """The required columns as numbers, and the job's results."""
     try:
         numbers = {name: read_numbers(name, block.rows[name]) for name in job.required}
-        return numbers, job.compute([numbers[name] for name in job.required])
+        return numbers | job.compute([numbers[name] for name in job.required])
     except InputError as error:
         raise InputError(f"{block.place(error.row)}, {error}") from None
 
