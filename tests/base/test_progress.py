@@ -1,11 +1,6 @@
-import os
-import pty
-import re
-import select
 import subprocess
 import sys
 import time
-from contextlib import suppress
 
 import pytest
 from jupyter_client.manager import run_kernel
@@ -20,7 +15,7 @@ def test_a_log_gets_a_line_ever_less_often_but_each_minute(capsys, monkeypatch):
     second = 0
     monkeypatch.setattr(time, "monotonic", lambda: second)
     lines = {}
-    with progress.progress_bar(True, "Sweeping", 400_000, "rows") as advance:
+    with progress.progress_line(True, "Sweeping", 400_000, "rows") as advance:
         for second in range(1, 201):
             advance(2000)
             lines[second] = capsys.readouterr().err
@@ -30,7 +25,7 @@ def test_a_log_gets_a_line_ever_less_often_but_each_minute(capsys, monkeypatch):
 
 def test_a_slow_rate_is_not_rounded_to_nothing(capsys, monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: 0)
-    with progress.progress_bar(True, "Timing", 25, "turns") as advance:
+    with progress.progress_line(True, "Timing", 25, "turns") as advance:
         monkeypatch.setattr(time, "monotonic", lambda: 8)
         advance(1)
     assert capsys.readouterr().err == "Timing: 4%, 0.12 turns/s, 0:03:12 left\n"
@@ -45,13 +40,21 @@ def test_commands_log_only_beside_their_results(cli, tmp_path, monkeypatch):
     assert ("Verifying: 100%" in verified.err, "Verifying" in verified.out) == (True, False)
 
 
-def test_forced_colour_puts_no_bar_in_a_log(capsys, monkeypatch):
-    monkeypatch.setenv("FORCE_COLOR", "1")
-    monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(progress, "_LOG_WAITS", (0, 0))
-    with progress.progress_bar(True, "Sweeping", 10, "rows") as advance:
-        advance(4)
-    assert re.fullmatch(r"Sweeping: 40%, .* left\n", capsys.readouterr().err)
+def test_a_screen_has_one_line_rewritten_and_ended(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(time, "monotonic", lambda: 0)
+    with progress.progress_line(True, "Quick", 10, "rows") as advance:
+        advance(10)
+    with progress.progress_line(True, "Slow", 10_000, "rows") as advance:
+        for second in (1, 100):
+            monkeypatch.setattr(time, "monotonic", lambda now=second: now)
+            advance(1000)
+        advance(8000)
+    assert capsys.readouterr().err == (
+        "\rSlow: 10%, 1,000 rows/s, 0:00:09 left"
+        "\rSlow: 20%, 20 rows/s, 0:06:40 left   "
+        "\rSlow: 100%, 100 rows/s, 0:00:00 left \n"
+    )
 
 
 def test_without_standard_error_a_message_stays_out_of_the_data(capsys, monkeypatch):
@@ -60,49 +63,9 @@ def test_without_standard_error_a_message_stays_out_of_the_data(capsys, monkeypa
     assert capsys.readouterr().out == ""
 
 
-def read_until_closed(terminal):
-    """A terminal holds only a few kilobytes, so its writer blocks unless somebody reads."""
-    shown = b""
-    with suppress(OSError):  # How Linux says that the other end has closed.
-        while True:
-            ready, _, _ = select.select([terminal], [], [], commands.TIMEOUT)
-            assert ready, "the terminal fell silent"
-            if not (chunk := terminal.read(2**16)):
-                break
-            shown += chunk
-    return shown.decode()
-
-
 @pytest.mark.slow
-def test_a_terminal_gets_a_bar(tmp_path):
-    ours, theirs = pty.openpty()
-    environment = {**os.environ, "TERM": "xterm"}
-    with commands.start("sweep", 9, "-o", tmp_path, stderr=theirs, env=environment) as process:
-        os.close(theirs)
-        with os.fdopen(ours, "rb", buffering=0) as terminal:
-            shown = read_until_closed(terminal)
-    assert process.returncode == 0
-    assert re.search("Sweeping.*━.*100%", shown)
-
-
-@pytest.mark.slow
-def test_a_notebook_gets_a_bar_for_slow_work_alone_and_no_blank_output(tmp_path):
-    code = """
-import sys; sys.modules["ipywidgets"] = None
-from carambola._base import progress
-with progress.progress_bar(True, "Planning", 10, "boards") as advance:
-    advance(10)
-progress._NOTEBOOK_WAITS = 0, 0
-with progress.progress_bar(True, "Sweeping", 10, "rows") as advance:
-    advance(4)
-    progress.time = type("Stopped", (), {"monotonic": lambda: 0})  # No more updates fall due.
-    advance(6)
-"""
-    messages = []
+def test_a_notebook_counts_as_a_screen(tmp_path):
+    code = "import sys, carambola._base.progress as p; assert p._is_screen(sys.stderr)"
     with run_kernel(cwd=str(tmp_path), stderr=subprocess.DEVNULL) as kernel:
-        kernel.execute_interactive(code, output_hook=messages.append, timeout=commands.TIMEOUT)
-    outputs = [m for m in messages if m["msg_type"] not in ("status", "execute_input")]
-    assert [output["msg_type"] for output in outputs] == ["display_data", "update_display_data"]
-    first, last = (output["content"]["data"]["text/html"] for output in outputs)
-    assert first.startswith('Sweeping <progress value="4" max="10"></progress> 40%')
-    assert last.startswith('Sweeping <progress value="10" max="10"></progress> 100%')
+        reply = kernel.execute_interactive(code, timeout=commands.TIMEOUT)
+    assert reply["content"]["status"] == "ok"

@@ -1,21 +1,19 @@
 """Progress and notices, on standard error."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
+from typing import TextIO
 
 from carambola._base.streams import say
 from carambola_kernels.jit import loading
 
 Advance = Callable[[int], None]
-_Show = Callable[[int, str], None]
 
 # Seconds before the first update, and the most between later ones.
-_NOTEBOOK_WAITS = 0.5, 0.2
+_SCREEN_WAITS = 0.5, 0.2
 _LOG_WAITS = 5, 60
 
 
@@ -46,27 +44,39 @@ def announcing_compiles(enabled: bool) -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar(enabled: bool, action: str, total: int | None, unit: str) -> Iterator[Advance]:
-    """Show a bar in a terminal or a notebook, or else log a line now and then."""
-    if not enabled:
-        yield lambda count: None
-        return
-    console = Console(stderr=True)
-    if console.is_jupyter:
-        display = _notebook
-    elif console.is_interactive and console.file.isatty():  # FORCE_COLOR makes a file interactive.
-        display = _terminal
-    else:
-        display = _log
-    started, done = time.monotonic(), 0
-    with display(action, total) as show:
+def progress_line(enabled: bool, action: str, total: int | None, unit: str) -> Iterator[Advance]:
+    """After a wait, a line that is rewritten on a screen, or repeated ever less often in a log."""
+    on_screen = _is_screen(sys.stderr)
+    wait, longest_wait = _SCREEN_WAITS if on_screen else _LOG_WAITS
+    started = shown_at = time.monotonic()
+    done = width = 0
 
-        def advance(count: int) -> None:
-            nonlocal done
-            done += count
-            show(done, _status(done, total, unit, time.monotonic() - started))
+    def line() -> str:
+        return f"{action}: {_status(done, total, unit, time.monotonic() - started)}"
 
+    def advance(count: int) -> None:
+        nonlocal done, shown_at, wait, width
+        done += count
+        if not enabled or time.monotonic() - shown_at < wait:
+            return
+        shown_at, wait = time.monotonic(), min(2 * wait, longest_wait)
+        if on_screen:
+            covering = line().ljust(width)
+            width = len(covering)
+            say(f"\r{covering}", end="")
+        else:
+            say(line())
+
+    try:
         yield advance
+    finally:
+        if width:
+            say(f"\r{line():{width}}")
+
+
+def _is_screen(stream: TextIO | None) -> bool:
+    in_notebook = type(stream).__module__.startswith("ipykernel")
+    return in_notebook or (stream is not None and stream.isatty())
 
 
 def _status(done: int, total: int | None, unit: str, seconds: float) -> str:
@@ -76,64 +86,3 @@ def _status(done: int, total: int | None, unit: str, seconds: float) -> str:
         return f"{done:,} {unit}, {speed} a second"
     left = timedelta(seconds=round((total - done) / rate))
     return f"{100 * done // total}%, {speed} {unit}/s, {left} left"
-
-
-@contextmanager
-def _terminal(action: str, total: int | None) -> Iterator[_Show]:
-    columns = TextColumn(action), BarColumn(), TextColumn("{task.description}")
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task("", total=total)
-        yield lambda done, status: progress.update(task, completed=done, description=status)
-
-
-@contextmanager
-def _notebook(action: str, total: int | None) -> Iterator[_Show]:
-    """Plain HTML, since rich's own bar needs ipywidgets.
-
-    A cell's output can be blanked but not removed. So quick work shows no bar, and a bar stays.
-    """
-    from IPython.display import display
-
-    handle = None
-    latest = 0, ""
-
-    def draw(done: int, status: str) -> None:
-        nonlocal handle
-        html = f'{action} <progress value="{done}" max="{total}"></progress> {status}'
-        bar = {"text/html": html, "text/plain": f"{action}: {status}"}
-        if handle is None:
-            handle = display(bar, raw=True, display_id=True)
-        else:
-            handle.update(bar, raw=True)
-
-    draw_if_due = _now_and_then(draw, *_NOTEBOOK_WAITS)
-
-    def show(done: int, status: str) -> None:
-        nonlocal latest
-        latest = done, status
-        draw_if_due(done, status)
-
-    try:
-        yield show
-    finally:
-        if handle is not None:
-            draw(*latest)
-
-
-@contextmanager
-def _log(action: str, total: int | None) -> Iterator[_Show]:
-    yield _now_and_then(lambda done, status: say(f"{action}: {status}"), *_LOG_WAITS)
-
-
-def _now_and_then(show: _Show, wait: float, longest_wait: float) -> _Show:
-    """`show`, but only after a wait that doubles each time."""
-    last = time.monotonic()
-
-    def show_if_due(done: int, status: str) -> None:
-        nonlocal last, wait
-        if time.monotonic() - last >= wait:
-            last, wait = time.monotonic(), min(2 * wait, longest_wait)
-            show(done, status)
-
-    return show_if_due

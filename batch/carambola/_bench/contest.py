@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 
 from carambola._base.errors import InputError
-from carambola._base.progress import progress_bar
+from carambola._base.progress import progress_line
 from carambola._bench.entrants import OURS, PEERS, Play, ours
 from carambola._bench.process import KernelProcess, StoppedError
 from carambola._bench.spec import NoSuchKernelError, Spec
@@ -108,7 +108,7 @@ def entered(
 
 
 def check_each(entrants: list[Entrant], trials: list[Trial], progress: bool) -> None:
-    with progress_bar(progress, "Checking", len(entrants), "kernels") as advance:
+    with progress_line(progress, "Checking", len(entrants), "kernels") as advance:
         for entrant in entrants:
             if not entrant.fault:
                 entrant.warm_up(trials[0])
@@ -125,7 +125,7 @@ def time_each(
     shares = {entrant: share for entrant in entrants if len(share := entrant.share(trial))}
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in shares}
     action = f"Timing {len(trial):,} shots"
-    with progress_bar(progress, action, ROUNDS * len(shares), "turns") as advance:
+    with progress_line(progress, action, ROUNDS * len(shares), "turns") as advance:
         # They take turns, so that a drift in the machine's speed falls on all alike.
         for entrant in [*shares] * ROUNDS:
             if not entrant.fault and _has_time_left(seconds[entrant]):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from carambola._base.frames import Tabular
 from carambola._base.memory import require_memory
-from carambola._base.progress import progress_bar
+from carambola._base.progress import progress_line
 from carambola._base.threads import threaded_map, worker_count
 from carambola._boards.choosing import Sides, chosen_boards
 from carambola._boards.strips import Boards
@@ -80,7 +80,7 @@ def summarize_reds(
         return len(tile) if slope == 1 else 0
 
     tasks = ((tile, slope) for tile in _tiles(chosen) for slope in _SLOPES)
-    with progress_bar(progress, "Counting reds", len(chosen), "boards") as advance:
+    with progress_line(progress, "Counting reds", len(chosen), "boards") as advance:
         for marked in threaded_map(mark, tasks, workers):
             advance(marked)
     for _ in threaded_map(lambda slope: sum_diagonals(slope, marks[slope]), _SLOPES, workers):

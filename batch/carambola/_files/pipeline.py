@@ -14,7 +14,7 @@ import pyarrow as pa
 from carambola._balls.many import ball_columns, check_ball_names, move_columns
 from carambola._base.errors import InputError
 from carambola._base.frames import Numbers, check_names, outcome_array
-from carambola._base.progress import Advance, progress_bar
+from carambola._base.progress import Advance, progress_line
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, bounded
 from carambola._base.streams import STANDARD_STREAM, opened_text, say
 from carambola._base.threads import threaded_map, worker_count
@@ -94,8 +94,8 @@ def run(
             advance(count)
 
     with opened_output(target) as sink:
-        show_bar = sink.seekable()  # Rows for a terminal or a pipe would be mixed with it.
-        with progress_bar(show_bar, "Wrote", None, "rows") as advance:
+        show_progress = sink.seekable()  # Rows for a terminal or a pipe would be mixed with it.
+        with progress_line(show_progress, "Wrote", None, "rows") as advance:
             output.write(encoded_blocks(advance), sink)
 
 
