@@ -176,14 +176,43 @@ def test_an_edit_to_a_helper_in_another_file_is_not_hidden_by_the_cache(kernels)
     assert commands.python(COUNT, env=environment).out == "32\n"
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["solve"], ["count", 10**12]])
-def test_light_commands_load_no_heavy_library(arguments):
+def loaded_by(*arguments):
     environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
     result = commands.run(*arguments, stdin=b"4 6 0 0 1 3", env=environment)
-    loaded = {line.split("|")[-1].strip() for line in result.err.splitlines()}
     assert result.code == 0
-    assert "typer" in loaded
-    assert not loaded & {"numba", "numpy", "pandas", "pyarrow", "matplotlib", "loky"}
+    return {line.split("|")[-1].strip() for line in result.err.splitlines()}
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["solve"], ["count", 10**12]])
+def test_light_commands_load_no_heavy_library(arguments):
+    heavy = {"numba", "numpy", "pandas", "pyarrow", "matplotlib", "loky"}
+    assert loaded_by(*arguments) & {"typer", *heavy} == {"typer"}
+
+
+def test_only_a_command_that_needs_pandas_loads_it(tmp_path):
+    sweep = "sweep", 9, "--tables", "boards,carambolas,runs", "-o", tmp_path
+    for arguments in (sweep, ["verify", tmp_path], ["info", tmp_path], ["laws"]):
+        assert loaded_by(*arguments) & {"numpy", "pandas"} == {"numpy"}
+
+
+def test_only_the_command_line_touches_the_garbage_collector():
+    code = """
+import atexit, gc, carambola._cli
+def state(): return gc.isenabled(), gc.get_threshold(), gc.get_freeze_count() > frozen
+frozen = gc.get_freeze_count()
+usual = state()
+carambola.sweep, carambola.simulate
+print(state() == usual)
+atexit.register(lambda: print(gc.isenabled(), gc.get_threshold()[0], state()[2]))
+carambola._cli.main()
+"""
+    assert commands.python(code, "count", 9).out.split() == [
+        "True",
+        "112",
+        "True",
+        "100000",
+        "True",
+    ]
 
 
 def test_every_exported_name_loads_and_only_plot_loads_matplotlib():

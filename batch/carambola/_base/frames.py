@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.rules import INT64_MAX, bounded, in_row
-from carambola_kernels.constants import OUTCOMES
 
 Tabular: TypeAlias = "pd.DataFrame | pa.Table | Mapping[str, Any]"
 Numbers = NDArray[Any]
@@ -147,8 +146,3 @@ def with_columns(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFram
     joined = pd.concat([frame, new], axis=1)  # Far quicker than adding columns one by one.
     joined.attrs, joined.columns.name = frame.attrs, frame.columns.name
     return joined
-
-
-def outcome_array(codes: object) -> pa.DictionaryArray:
-    """Every array holds all the names, or readers would lose the categories' order."""
-    return pa.DictionaryArray.from_arrays(codes, OUTCOMES)

@@ -1,6 +1,6 @@
 """From a caller's ranges, lists and tables to `Boards`."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,11 @@ from carambola._base.rules import (
     in_row,
     whole_number,
 )
-from carambola._boards.grid import Grid, both_axes, is_listed, limited_range, rising_range
+from carambola._boards.grid import Grid, Sides, both_axes, is_listed, limited_range, rising_range
 from carambola._boards.strips import Boards, distinct, range_column
 from carambola.judge import Cell
 from carambola_kernels.arrays import Column
 from carambola_kernels.constants import MAX_SWEEP_SIDE
-
-Sides = int | Iterable[int] | None
 
 
 def chosen_boards(

@@ -12,13 +12,13 @@ from carambola._base.progress import progress_line
 from carambola._base.rules import checked_sweep_cushions
 from carambola._base.threads import worker_count
 from carambola._boards.choosing import (
-    Sides,
     board_table,
     checked_red,
     chosen_boards,
     holding,
     listed_sides,
 )
+from carambola._boards.grid import Sides
 from carambola._boards.listing import BOARDS, CARAMBOLAS, RUNS, Listing, Piece, write_pieces
 from carambola._boards.one_red import red_pieces
 from carambola._boards.plan import Tally, count_rows

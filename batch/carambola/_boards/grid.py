@@ -10,6 +10,7 @@ from carambola._base.rules import checked_sweep_cushions, whole_number
 from carambola_kernels.constants import MAX_SWEEP_SIDE
 
 T = TypeVar("T")
+Sides = int | Iterable[int] | None
 EvenSides = int | range | None
 Board = tuple[int, int]
 

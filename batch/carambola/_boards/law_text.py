@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from carambola._base.rules import checked_sweep_cushions
+from carambola_kernels.jit import loading
 from carambola_kernels.laws import Laws, law_numbers, laws_for
 from carambola_kernels.legs import Ray, rays
 from carambola_kernels.runs import run_by_law
 from carambola_kernels.unfolding import Walls, walls_before_leg
+
+if TYPE_CHECKING:  # Printing the laws takes less time than importing pandas.
+    import pandas as pd
 
 
 class _Law(NamedTuple):
@@ -23,7 +25,10 @@ class _Law(NamedTuple):
     length: str
 
 
-def find_laws(cushions: int = 3) -> pd.DataFrame:
+_COLUMNS = ["boards", *_Law._fields]
+
+
+def find_laws(cushions: int = 3) -> "pd.DataFrame":
     """List the formulas that give every run of scoring reds, on every board there is.
 
     Parameters
@@ -49,20 +54,26 @@ def find_laws(cushions: int = 3) -> pd.DataFrame:
     >>> boards.m.tolist(), boards.eval(law.length).tolist()
     ([26], [5])
     """
-    cushions = checked_sweep_cushions(cushions)
-    rows = [(_between(tall, wide, cushions), *law) for law, (tall, wide) in _merged_laws(cushions)]
-    return pd.DataFrame(rows, columns=["boards", *_Law._fields])
+    with loading:
+        import pandas as pd
+
+    return pd.DataFrame(_rows(cushions), columns=_COLUMNS)
 
 
-def as_text(laws: pd.DataFrame) -> str:
-    """With formulas on the left of their columns, which pandas cannot do."""
+def as_text(cushions: int) -> str:
+    """The same table, with formulas on the left of their columns and numbers on the right."""
     columns = []
-    for name, values in laws.items():
-        cells = [str(name), *map(str, values)]
+    for name, *values in zip(_COLUMNS, *_rows(cushions), strict=True):
+        cells = [name, *map(str, values)]
         width = max(map(len, cells))
-        pad = str.rjust if pd.api.types.is_integer_dtype(values) else str.ljust
+        pad = str.rjust if isinstance(values[0], int) else str.ljust
         columns.append([pad(cell, width) for cell in cells])
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def _rows(cushions: int) -> list[tuple[Any, ...]]:
+    cushions = checked_sweep_cushions(cushions)
+    return [(_between(tall, wide, cushions), *law) for law, (tall, wide) in _merged_laws(cushions)]
 
 
 def _merged_laws(cushions: int) -> Iterator[tuple[_Law, tuple[Ray, Ray]]]:

@@ -10,7 +10,8 @@ from carambola._base.frames import Tabular
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_line
 from carambola._base.threads import threaded_map, worker_count
-from carambola._boards.choosing import Sides, chosen_boards
+from carambola._boards.choosing import chosen_boards
+from carambola._boards.grid import Sides
 from carambola._boards.strips import Boards
 from carambola_kernels.reds import mark_ends, sum_diagonals
 

@@ -1,5 +1,6 @@
 """How a command ends: its last words and its exit code."""
 
+import gc
 import os
 import re
 import signal
@@ -16,6 +17,9 @@ from carambola._base.streams import say
 # How Python, Arrow and the loader of libraries say that the system gave them no more.
 _NO_THREAD = re.compile("can't start new thread|Failed to launch worker thread")
 _NO_MEMORY = re.compile("failed to map segment|Cannot allocate memory|bad_alloc")
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""At Python's 700, much of an import or a compilation goes on looking for garbage."""
 
 
 class _Terminated(KeyboardInterrupt):
@@ -80,7 +84,8 @@ def _memory_ulimits() -> str:
 
 @contextmanager
 def whole_process() -> Iterator[None]:
-    """Take charge of the signals and the standard streams."""
+    """Take charge of the signals, the standard streams and the garbage collector."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) == signal.SIG_DFL:
@@ -100,6 +105,7 @@ def whole_process() -> Iterator[None]:
         say(f"Error: {error}")
         sys.exit(1)
     finally:
+        gc.freeze()  # Or else Python would go through every library's objects as it exits.
         for stream in (sys.stdout, sys.stderr):
             try:
                 stream.flush()

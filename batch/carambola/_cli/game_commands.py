@@ -93,13 +93,14 @@ def laws(cushions: Cushions = 3, output: TableOut = None) -> None:
       carambola laws --cushions 10 -o laws.csv
     """
     from carambola._boards.law_text import as_text
+
+    if output is None:
+        print(as_text(cushions))
+        return
     from carambola._files.output import saving
 
     with saving(output) as save:
-        table = carambola.find_laws(cushions)
-        save(table)
-    if output is None:
-        print(as_text(table))
+        save(carambola.find_laws(cushions))
 
 
 def count(

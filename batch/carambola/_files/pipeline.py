@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from carambola._balls.many import ball_columns, check_ball_names, move_columns
+from carambola._base.arrow import outcome_array
 from carambola._base.errors import InputError
-from carambola._base.frames import Numbers, check_names, outcome_array
+from carambola._base.frames import Numbers, check_names
 from carambola._base.progress import Advance, progress_line
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, bounded
 from carambola._base.streams import STANDARD_STREAM, opened_text, say

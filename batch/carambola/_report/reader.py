@@ -1,32 +1,39 @@
 """An open report."""
 
+from __future__ import annotations
+
 import html
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
-import pandas as pd
 
 from carambola._base.errors import InputError, ReportError
-from carambola._base.frames import Tabular
 from carambola._base.rules import SHOT_COLUMNS, chosen
 from carambola._base.threads import worker_count
-from carambola._boards.choosing import Sides, checked_red, chosen_from
-from carambola._boards.grid import Grid
+from carambola._boards.grid import Grid, Sides
 from carambola._report import describe
 from carambola._report.folder import local_folder
 from carambola._report.manifest import Manifest, Parameters, current_manifest, read_manifest
-from carambola._report.selection import Selection
 from carambola._report.tables import TABLES
 from carambola._report.verify import Verified, verify
 from carambola.judge import Cell
+from carambola_kernels.jit import loading
+
+if (
+    TYPE_CHECKING
+):  # Only reading rows needs pandas, which takes longer to import than a small sweep.
+    import pandas as pd
+
+    from carambola._base.frames import Tabular
+    from carambola._report.selection import Selection
 
 ColumnNames = Iterable[str] | None
 
 
-def open_report(path: str | os.PathLike[str], *, partial: bool = False) -> "Report":
+def open_report(path: str | os.PathLike[str], *, partial: bool = False) -> Report:
     """Open a report, without reading its rows.
 
     Parameters
@@ -97,7 +104,7 @@ class Report:
         n: Sides = None,
         m: Sides = None,
         columns: ColumnNames = None,
-        boards: "Tabular | None" = None,
+        boards: Tabular | None = None,
     ) -> pd.DataFrame:
         """Read one row per board, with its count of each outcome.
 
@@ -130,7 +137,7 @@ class Report:
         m: Sides = None,
         columns: ColumnNames = None,
         red: Cell | None = None,
-        boards: "Tabular | None" = None,
+        boards: Tabular | None = None,
     ) -> pd.DataFrame:
         """Read one row per scoring shot, or expand them from the stored runs.
 
@@ -164,7 +171,7 @@ class Report:
         n: Sides = None,
         m: Sides = None,
         columns: ColumnNames = None,
-        boards: "Tabular | None" = None,
+        boards: Tabular | None = None,
     ) -> pd.DataFrame:
         """Read one row per run of scoring reds, if the sweep asked for this table.
 
@@ -196,7 +203,7 @@ class Report:
         m: Sides = None,
         columns: ColumnNames = None,
         red: Cell | None = None,
-        boards: "Tabular | None" = None,
+        boards: Tabular | None = None,
     ) -> pd.DataFrame:
         """Read one row per shot, scoring or not, if the sweep asked for this table.
 
@@ -232,7 +239,7 @@ class Report:
         m: Sides = None,
         columns: ColumnNames = None,
         red: Cell | None = None,
-        boards: "Tabular | None" = None,
+        boards: Tabular | None = None,
     ) -> Iterator[pd.DataFrame]:
         """Read a table of any size in order, about two million rows at a time.
 
@@ -327,10 +334,14 @@ class Report:
         name: str,
         n: Sides,
         m: Sides,
-        boards: "Tabular | None",
+        boards: Tabular | None,
         columns: ColumnNames,
         red: Cell | None = None,
     ) -> Selection:
+        with loading:
+            from carambola._boards.choosing import checked_red, chosen_from
+            from carambola._report.selection import Selection
+
         parameters, table = self._parameters, TABLES.get(name)
         if table is None or {name, table.packed_as}.isdisjoint(parameters.tables):
             raise InputError(

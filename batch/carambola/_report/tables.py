@@ -1,6 +1,6 @@
 """How each table is stored, and how `verify` checks its rows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from carambola._base.frames import outcome_array
+from carambola._base.arrow import as_arrow, as_numpy, outcome_array
 from carambola._boards.grid import Grid
 from carambola._boards.listing import BOARDS, CARAMBOLAS, RUNS, SHOTS, Listing
 from carambola._boards.plan import Part
@@ -34,9 +34,9 @@ class StoredTable:
     deltas: Callable[[Grid], Sequence[str]]
     """The columns that Parquet stores as differences; docs/performance.md gives the reasons."""
     zstd_level: int = -5
-    finish: Callable[[OutColumns, int], list[Any]] = lambda listed, cushions: list(listed)
+    finish: Callable[[OutColumns, int], list[Any]] = lambda listed, _: [*map(as_arrow, listed)]
     """From what the kernel listed to the table's arrays."""
-    replays: Callable[[Sequence[Column], int], bool] = lambda stored, cushions: True
+    replays: Callable[[Iterable[Column], int], bool] = lambda stored, cushions: True
     """Whether the per-shot kernel, which shares no listing with the tables, agrees with these."""
     replayed_per_row: int = 0
     packed_as: str | None = None
@@ -71,10 +71,14 @@ def _played(listed: OutColumns, cushions: int) -> list[Any]:
     n, m, white_x, white_y, red_x, red_y, _, met, steps, end_x, end_y = listed
     shots, outcome = (n, m, white_x, white_y, red_x, red_y), np.empty(len(n), np.int8)
     play(shots, cushions, (outcome, met, steps, end_x, end_y))
-    return [*shots, outcome_array(outcome), met, steps, end_x, end_y]
+    return [
+        *map(as_arrow, shots),
+        outcome_array(outcome),
+        *map(as_arrow, (met, steps, end_x, end_y)),
+    ]
 
 
-def _carambolas_replay(stored: Sequence[Column], cushions: int) -> bool:
+def _carambolas_replay(stored: Iterable[Column], cushions: int) -> bool:
     """Whether every shot scores, at the step given."""
     n, m, white_x, white_y, red_x, red_y, steps = stored
     outcome, _, played_steps, _, _ = endings = empty_endings(len(n))
@@ -82,7 +86,7 @@ def _carambolas_replay(stored: Sequence[Column], cushions: int) -> bool:
     return bool((outcome == CARAMBOLA).all()) and np.array_equal(played_steps, steps)
 
 
-def _runs_replay(stored: Sequence[Column], cushions: int) -> bool:
+def _runs_replay(stored: Iterable[Column], cushions: int) -> bool:
     """Whether both ends of every run score, and the steps beyond them are walls or crossings."""
     n, m, x, y, dx, dy, steps, length = stored
     white, last = np.zeros_like(n), length - 1
@@ -106,7 +110,7 @@ _ALL = (
     StoredTable(
         "boards",
         BOARDS,
-        carambolas=lambda rows: int(np.sum(rows["carambola"].to_numpy())),
+        carambolas=lambda rows: int(as_numpy(rows["carambola"]).sum()),
         total_rows=lambda grid, totals: grid.boards,
         deltas=lambda grid: BOARDS.columns,
     ),
@@ -132,7 +136,7 @@ _ALL = (
     StoredTable(
         "runs",
         RUNS,
-        carambolas=lambda rows: 4 * int(np.sum(rows["length"].to_numpy())),
+        carambolas=lambda rows: 4 * int(as_numpy(rows["length"]).sum()),
         total_rows=lambda grid, totals: None,
         deltas=lambda grid: ("m", "steps", "length"),
         zstd_level=-15,

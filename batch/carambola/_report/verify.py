@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from carambola._base.arrow import as_numpy
 from carambola._base.errors import ReportError
 from carambola._base.progress import announcing_compiles, progress_line
 from carambola._base.threads import threaded_map
@@ -104,9 +105,9 @@ def _check_rows(folder: Path, grid: Grid, entry: Entry) -> int:
         group_rows = file.metadata.row_group(0).num_rows if part.rows else 1
         for group, expected in enumerate(table.groups(grid, part, group_rows)):
             stored = read_groups(file, [group])
-            if not table.replays([column.to_numpy() for column in stored.columns], grid.cushions):
+            if not table.replays(map(as_numpy, stored.columns), grid.cushions):
                 raise DamageError("it holds a shot that does not score as stored")
-            if not stored.equals(pa.table(expected)):
+            if not stored.equals(pa.Table.from_batches([expected])):
                 raise DamageError("its rows are not the ones that belong there")
             carambolas += table.carambolas(stored)
             spans.append(span_of(stored))

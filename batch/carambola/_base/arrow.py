@@ -1,0 +1,24 @@
+"""Between NumPy's columns and Arrow's. Arrow's own conversions would import pandas."""
+
+import numpy as np
+import pyarrow as pa
+
+from carambola_kernels.arrays import Column, OutCodes
+from carambola_kernels.constants import OUTCOMES
+from carambola_kernels.jit import loading
+
+
+def as_arrow(column: Column) -> pa.Array:
+    return pa.Array.from_buffers(pa.int64(), len(column), [None, pa.py_buffer(column)])
+
+
+def as_numpy(column: pa.ChunkedArray) -> Column:
+    """Of one row group."""
+    [chunk] = column.chunks
+    return np.from_dlpack(chunk).view(np.int64)
+
+
+def outcome_array(codes: OutCodes) -> pa.DictionaryArray:
+    """Every array holds all the names, or readers would lose the categories' order."""
+    with loading:  # This may import pandas.
+        return pa.DictionaryArray.from_arrays(codes, OUTCOMES)
