@@ -106,12 +106,42 @@ def headline_row(title, rows):
     return title.format(size=ours.size), speed(ours), ratio
 
 
+def whole_processes(run):
+    """Seconds by size, and our speed over DuckDB's."""
+    rows = medians(rounds_of(run, "test_whole_process"), ["size", "program"])
+    seconds = rows.pivot(index="size", columns="program", values="seconds")
+    return seconds.assign(ratio=seconds.DuckDB / seconds.carambola)
+
+
+def against_duckdb(run):
+    rows = (
+        [f"`carambola sweep {row.Index}`", *map(figure, (row.carambola, row.DuckDB, row.ratio))]
+        for row in whole_processes(run).itertuples()
+    )
+    return table(["As a whole process", "Seconds", "DuckDB's", "Against DuckDB"], rows)
+
+
+def start_ups(run):
+    rows = medians(rounds_of(run, "test_start_up"), ["command", "cache", "yardstick"])
+    yardstick = rows.seconds[rows.yardstick].item()
+    cells = [f"{figure(seconds)} ({seconds / yardstick:.1f})" for seconds in rows.seconds]
+    by_cache = rows.assign(cell=cells).pivot(index="command", columns="cache", values="cell")
+    return table(
+        ["Seconds in a new process (and over the last row)", "First run, compiling", "Later runs"],
+        ([f"`{name}`", cold, warm] for name, cold, warm in by_cache.fillna("").itertuples()),
+    )
+
+
 def headlines(run):
     jobs = rates(rounds_of(run, "test_throughput")).groupby("job")
     rows = (headline_row(title, jobs.get_group(job)) for job, title in HEADLINES.items())
     largest = max(rounds_of(run, "test_whole_sweep"), key=lambda sweep: sweep["carambolas"])
+    ratios = whole_processes(run).ratio.items()
+    whole = ", ".join(f"{ratio:.2f} at size {size:,}" for size, ratio in ratios)
     return (
         f"{table(['Work', 'A second', 'Against the fastest peer'], rows)}\n\n"
+        "These ratios leave out start-up. As a whole command, a sweep's speed over DuckDB's is\n"
+        f"{whole}.\n"
         f"`{largest['command']}` takes {largest['seconds']:.0f} seconds,\n"
         f"{largest['megabytes']:,.0f} MB of memory and {largest['bytes'] / 1e6:,.0f} MB of disk."
     )
@@ -120,9 +150,6 @@ def headlines(run):
 def figures(run):
     jobs = rates(rounds_of(run, "test_throughput")).groupby("job", sort=False)
     sweeps = medians(rounds_of(run, "test_whole_sweep"), ["command"])
-    commands = medians(rounds_of(run, ("test_start_up", "test_compilation")), ["command", "cache"])
-    commands = commands.pivot(index="command", columns="cache", values="seconds")
-    commands = commands.map(figure, na_action="ignore").fillna("")
     tables = [
         table(
             ["Job", "Size", "Ours, a second", "Against the fastest peer", "Against others"],
@@ -139,10 +166,8 @@ def figures(run):
                 for row in sweeps.itertuples()
             ),
         ),
-        table(
-            ["Seconds, in a new process", "First run, compiling", "Later runs"],
-            ([f"`{name}`", cold, warm] for name, cold, warm in commands.itertuples()),
-        ),
+        against_duckdb(run),
+        start_ups(run),
     ]
     return "\n\n".join([machine(run), *tables])
 

@@ -1,51 +1,74 @@
 """What a new process costs: start-up, compilation and memory."""
 
 import os
-from itertools import count
+from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 import carambola
+from carambola._base.threads import worker_count
 from tests import commands
 
-LIGHT = {
-    "carambola --help": ["--help"],
-    "carambola count 1e12 --cushions 100": ["count", "1e12", "--cushions", 100],
-    "python -c 'import pandas, numba'": None,
-}
-COMPILING = {
-    "carambola sweep 10": (["sweep", 10, "-o", "report", "--overwrite"], b""),
-    "carambola simulate -": (
-        ["simulate", "-"],
-        b"n,m,white_x,white_y,red_x,red_y\n3,9,0,0,1,7",
-    ),
-}
+YARDSTICK = "python -c 'import pandas, numba'"
+COMPILING = ["sweep 200 -o report", "simulate -"]
+OTHERS = ["--help", "count 1e12 --cushions 100", "laws", "info ../stored", "verify ../stored"]
+ONE_SHOT = b"n,m,white_x,white_y,red_x,red_y\n3,9,0,0,1,7"
+
+
+def pytest_generate_tests(metafunc):
+    """Commands take turns, so that a drift in the machine's speed falls on all alike."""
+    if "turn" in metafunc.fixturenames:
+        metafunc.parametrize("turn", range(metafunc.config.option.passes), scope="module")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def compiled_and_stored(tmp_path_factory):
+    assert carambola.sweep(tmp_path_factory.getbasetemp() / "stored", 200).verify().replayed
 
 
 @pytest.mark.benchmark(group="start-up")
-@pytest.mark.parametrize("command", LIGHT)
-def test_start_up(benchmark, command):
-    def start():
-        arguments = LIGHT[command]
-        return commands.run(*arguments) if arguments else commands.python("import pandas, numba")
-
-    benchmark.extra_info.update(command=command, cache="warm")
-    assert benchmark.pedantic(start, rounds=9, warmup_rounds=1).code == 0
-
-
-@pytest.mark.benchmark(group="compilation")
-@pytest.mark.parametrize("cache", ["cold", "warm"])
-@pytest.mark.parametrize("command", COMPILING)
-def test_compilation(benchmark, command, cache, tmp_path):
-    (arguments, stdin), runs = COMPILING[command], count()
+@pytest.mark.parametrize(
+    ("command", "cache"),
+    [
+        *((command, "warm") for command in [YARDSTICK, *OTHERS, *COMPILING]),
+        *((command, "cold") for command in COMPILING),
+    ],
+)
+def test_start_up(benchmark, turn, command, cache, tmp_path):
+    empty_cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")} if cache == "cold" else {}
+    options = {"stdin": ONE_SHOT, "env": os.environ | empty_cache, "cwd": tmp_path}
 
     def start():
-        folder = tmp_path / f"cache-{next(runs) if cache == 'cold' else 0}"
-        environment = {**os.environ, "NUMBA_CACHE_DIR": str(folder)}
-        return commands.run(*arguments, stdin=stdin, env=environment, cwd=tmp_path)
+        if command == YARDSTICK:
+            return commands.python("import pandas, numba", **options)
+        return commands.run(*command.split(), **options)
 
-    benchmark.extra_info.update(command=command, cache=cache)
-    assert benchmark.pedantic(start, rounds=3, warmup_rounds=int(cache == "warm")).code == 0
+    shown = command if command == YARDSTICK else f"carambola {command.replace('../', '')}"
+    benchmark.extra_info.update(command=shown, cache=cache, yardstick=command == YARDSTICK)
+    assert benchmark.pedantic(start).code == 0
+
+
+@pytest.mark.benchmark(group="whole process")
+@pytest.mark.parametrize("program", ["carambola", "DuckDB"])
+@pytest.mark.parametrize("size", [200, 500, 1000])
+def test_whole_process(benchmark, turn, size, program, tiny, tmp_path):
+    if size == 1000 and turn % 3:
+        pytest.skip("a slow job is timed a third as often")
+    longest = size // 50 if tiny else size
+    in_duckdb = f"from in_duckdb import *; write(CARAMBOLAS, {longest}, {worker_count(None)})"
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).with_name("peers"))}
+
+    def start():
+        if program == "DuckDB":
+            return commands.python(in_duckdb, cwd=tmp_path, env=environment)
+        return commands.run("sweep", longest, "-o", "report", cwd=tmp_path)
+
+    benchmark.extra_info.update(size=size, program=program)
+    assert benchmark.pedantic(start).code == 0
+    parts = (path for path in tmp_path.rglob("*.parquet") if path.parent.name != "boards")
+    rows = sum(pq.read_metadata(path).num_rows for path in parts)
+    assert rows == carambola.count_carambolas(longest)
 
 
 @pytest.mark.benchmark(group="memory")
