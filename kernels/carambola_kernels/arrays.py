@@ -19,8 +19,8 @@ Column = Annotated[NDArray[np.int64], Layout("int64", 1, readonly=True)]
 Columns = Annotated[NDArray[np.int64], Layout("int64", 2, readonly=True)]
 OutColumn = Annotated[NDArray[np.int64], Layout("int64", 1)]
 OutCodes = Annotated[NDArray[np.int8], Layout("int8", 1)]
+OutFloats = Annotated[NDArray[np.float32], Layout("float32", 1)]
 OutColumns = Annotated[NDArray[np.int64], Layout("int64", 2)]
-AnyColumns = OutColumns | tuple[OutColumn, ...]
 
 Shots = tuple[Column, Column, Column, Column, Column, Column]
 """n, m, white_x, white_y, red_x, red_y"""

@@ -1,20 +1,28 @@
 """The rows of `boards`: counts from the laws, and the path to the corner from a gcd."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from carambola_kernels.arrays import OutColumns
+from carambola_kernels.arrays import OutColumns, OutFloats
 from carambola_kernels.columns import BOARD
-from carambola_kernels.jit import Kernel, helper
+from carambola_kernels.jit import Kernel
 from carambola_kernels.laws import Laws, outcomes
 from carambola_kernels.strips import Position, Strips, board_at, stretch_from, wrapped
 
 _BLOCK = 256
-_Lanes = NDArray[np.float32]
+
+
+def list_boards(
+    strips: Strips, laws: Laws, position: Position, out: OutColumns, start: int, stop: int
+) -> Position:
+    """As two kernels, which compile sooner than one with a large helper."""
+    position = list_counts(strips, laws, position, out, start, stop)
+    gcds, rests = np.empty((2, _BLOCK), np.float32)
+    put_corners(out, start, stop, gcds, rests)
+    return position
 
 
 @Kernel
-def list_boards(
+def list_counts(
     strips: Strips, laws: Laws, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
     strip, low, _ = position
@@ -32,33 +40,31 @@ def list_boards(
                 out[BOARD.shots + count, row] = base[count] + slope[count] * b
             row += 1
         strip, low = wrapped(strips, strip, high)
-
-    gcds, rests = np.empty(_BLOCK, np.float32), np.empty(_BLOCK, np.float32)
-    for first in range(start, stop, _BLOCK):
-        _put_corners(out, slice(first, min(first + _BLOCK, stop)), gcds, rests)
     return strip, low, 0
 
 
-@helper
-def _put_corners(out: OutColumns, rows: slice, gcds: _Lanes, rests: _Lanes) -> None:
-    """Fill the last two columns from the first two, by Euclid's algorithm on all rows at once.
+@Kernel
+def put_corners(out: OutColumns, start: int, stop: int, gcds: OutFloats, rests: OutFloats) -> None:
+    """Fill the last two columns from the first two, by Euclid's algorithm on many rows at once.
 
     Floats divide in vectors, and integers do not. Any whole quotient keeps the gcd, and no product
     reaches 2^24, so every remainder is exact.
     """
-    n, m = out[BOARD.n, rows], out[BOARD.m, rows]
-    for i in range(len(n)):
-        gcds[i], rests[i] = np.int32(n[i] - 1), np.int32(m[i] - 1)
-    unfinished = True
-    while unfinished:
-        unfinished = False
+    for first in range(start, stop, _BLOCK):
+        rows = slice(first, min(first + _BLOCK, stop))
+        n, m = out[BOARD.n, rows], out[BOARD.m, rows]
         for i in range(len(n)):
-            x, y = gcds[i], rests[i]
-            quotient = np.rint(x / max(y, np.float32(1)))
-            gcds[i], rests[i] = (y, abs(x - quotient * y)) if y else (x, y)
-            unfinished |= rests[i] != 0
+            gcds[i], rests[i] = np.int32(n[i] - 1), np.int32(m[i] - 1)
+        unfinished = True
+        while unfinished:
+            unfinished = False
+            for i in range(len(n)):
+                x, y = gcds[i], rests[i]
+                quotient = np.rint(x / max(y, np.float32(1)))
+                gcds[i], rests[i] = (y, abs(x - quotient * y)) if y else (x, y)
+                unfinished |= rests[i] != 0
 
-    cushions, steps = out[BOARD.cushions_to_corner, rows], out[BOARD.steps_to_corner, rows]
-    for i in range(len(n)):  # As in `unfolding.corner`.
-        a, b, gcd = n[i] - 1, m[i] - 1, float(gcds[i])
-        cushions[i], steps[i] = int((a + b) / gcd) - 2, int(a / gcd) * b
+        cushions, steps = out[BOARD.cushions_to_corner, rows], out[BOARD.steps_to_corner, rows]
+        for i in range(len(n)):  # As in `unfolding.corner`.
+            a, b, gcd = n[i] - 1, m[i] - 1, float(gcds[i])
+            cushions[i], steps[i] = int((a + b) / gcd) - 2, int(a / gcd) * b

@@ -1,6 +1,6 @@
 """Tables with a row for each shot. Along a straight line of reds, every column is a ramp."""
 
-from carambola_kernels.arrays import AnyColumns, OutColumn, OutColumns
+from carambola_kernels.arrays import OutColumn, OutColumns
 from carambola_kernels.columns import SHOT
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laws import Laws
@@ -20,15 +20,6 @@ def ramp(out: OutColumn, first: int, slope: int) -> None:
         first += slope
 
 
-@helper
-def put_white(out: AnyColumns, low: int, high: int, a: int, b: int, x: int, y: int) -> None:
-    """Fill the four columns that name a board and a corner, in `shots` or in `carambolas`."""
-    ramp(out[SHOT.n][low:high], a + 1, 0)
-    ramp(out[SHOT.m][low:high], b + 1, 0)
-    ramp(out[SHOT.white_x][low:high], x, 0)
-    ramp(out[SHOT.white_y][low:high], y, 0)
-
-
 @Kernel
 def list_shots(
     strips: Strips, laws: Laws, position: Position, out: OutColumns, start: int, stop: int
@@ -41,7 +32,10 @@ def list_shots(
         x, y = divmod(cell, b - 1)
         high = min(start + b - 1 - y, stop)
         white_x, white_y = white(corner, a, b)
-        put_white(out, start, high, a, b, white_x, white_y)
+        ramp(out[SHOT.n, start:high], a + 1, 0)
+        ramp(out[SHOT.m, start:high], b + 1, 0)
+        ramp(out[SHOT.white_x, start:high], white_x, 0)
+        ramp(out[SHOT.white_y, start:high], white_y, 0)
         ramp(out[SHOT.red_x, start:high], x + 1, 0)
         ramp(out[SHOT.red_y, start:high], y + 1, 1)
         start, skip = high, skip + high - start

@@ -2,17 +2,18 @@
 
 from typing import NamedTuple
 
-from carambola_kernels.arrays import AnyColumns, Column, Columns, OutColumn, OutColumns
+from carambola_kernels.arrays import Column, Columns, OutColumn, OutColumns
 from carambola_kernels.columns import RUN, SCORING_SHOT
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laws import Laws, family_of, law_numbers, outcomes, run_length, step_of
-from carambola_kernels.rows import put_white, ramp, white
+from carambola_kernels.rows import ramp, white
 from carambola_kernels.strips import Position, Strips, board_at, stretch_from, wrapped
 from carambola_kernels.unfolding import Walls, heading, mirror, walls_before_leg
 
 _SAME_ALONG_A_LEG = RUN.n, RUN.dx, RUN.dy
 
 _Carambolas = tuple[OutColumn, OutColumn, OutColumn, OutColumn, OutColumn, OutColumn, OutColumn]
+_Out = OutColumns | _Carambolas
 
 
 class Run(NamedTuple):
@@ -130,7 +131,7 @@ def _put_line(values: OutColumn, base: int, slope: int, m: Column) -> None:
 
 @helper
 def _put_run(
-    out: AnyColumns, start: int, stop: int, a: int, b: int, run: Run, row: int, reds: int
+    out: _Out, start: int, stop: int, a: int, b: int, run: Run, row: int, reds: int
 ) -> None:
     """Write a run's carambolas from `row` on, and each other corner's `reds` rows further.
 
@@ -143,7 +144,10 @@ def _put_run(
             skipped = low - row
             red_x = mirror(run.x + skipped * run.dx, white_x)
             red_y = mirror(run.y + skipped * run.dy, white_y)
-            put_white(out, low, high, a, b, white_x, white_y)
+            ramp(out[SCORING_SHOT.n][low:high], a + 1, 0)
+            ramp(out[SCORING_SHOT.m][low:high], b + 1, 0)
+            ramp(out[SCORING_SHOT.white_x][low:high], white_x, 0)
+            ramp(out[SCORING_SHOT.white_y][low:high], white_y, 0)
             ramp(out[SCORING_SHOT.red_x][low:high], red_x, -run.dx if white_x else run.dx)
             ramp(out[SCORING_SHOT.red_y][low:high], red_y, -run.dy if white_y else run.dy)
             ramp(out[SCORING_SHOT.steps][low:high], run.step + skipped, 1)

@@ -26,19 +26,19 @@ def test_the_bounds_checked_pass_really_checks():
 )
 @pytest.mark.skipif(numba.version_info.short < (0, 61), reason="leaves the per-shot loops scalar")
 @pytest.mark.parametrize(
-    ("kernel", "instruction"),
+    ("kernel", "instructions"),
     [
         (shots.play_three_cushions, "vpcmpeqq"),
-        (passes.play_by_passes, "vpminsd"),
-        (passes.play_by_passes, "vdivpd"),
+        (passes.play_by_passes, "vpminsd vdivpd"),
         (exhaustive.tally_reds, "vpaddb"),
         (runs.list_carambolas, "vpaddq"),
-        (boards.list_boards, "vdivps"),
+        (boards.put_corners, "vdivps"),
     ],
 )
-def test_hot_loops_are_vectorised(kernel, instruction):
+def test_hot_loops_are_vectorised(kernel, instructions):
     [assembly] = kernel.compile(cache=False).inspect_asm().values()
-    assert re.search(rf"{instruction}\s.*%[xyz]mm", assembly)
+    for instruction in instructions.split():
+        assert re.search(rf"{instruction}\s.*%[xyz]mm", assembly)
 
 
 @pytest.mark.slow
