@@ -1,13 +1,18 @@
 """Run the product in processes of its own."""
 
 import atexit
+import os
 import subprocess
 import sys
 import time
 from typing import NamedTuple
 
+import pytest
+
 CARAMBOLA = [sys.executable, "-m", "carambola"]
 TIMEOUT = 200
+
+needs_signals = pytest.mark.skipif(os.name != "posix", reason="sends a process a POSIX signal")
 
 
 class Result(NamedTuple):

@@ -17,11 +17,11 @@ pytestmark = pytest.mark.slow
 COUNT = """
 import numpy as np
 from carambola._base.progress import announcing_compiles
-from carambola_kernels.runs import expand_runs
-run, out = np.array([[7], [10], [4], [2], [1], [-1], [16], [2]]), np.zeros((7, 1), np.int64)
+from carambola_kernels.peers import read_and_write
+shots, endings = (np.array([16]),) * 6, (np.zeros(1, np.int8), *np.zeros((4, 1), np.int64))
 with announcing_compiles(True):
-    expand_runs(run, 0, 0, tuple(out), 0, 1)
-print(out[6, 0])
+    read_and_write(shots, 3, endings)
+print(endings[1][0])
 """
 
 
@@ -110,9 +110,9 @@ def test_a_loaded_kernel_imports_nothing_that_a_fork_could_cut_short():
     code = f"""
 import sys
 import carambola._base.progress
-from carambola_kernels.runs import expand_runs
+from carambola_kernels.peers import read_and_write
 
-expand_runs._load()
+read_and_write._load()
 loaded = set(sys.modules)
 {COUNT}
 print(sorted(set(sys.modules) - loaded))
@@ -170,10 +170,13 @@ def test_it_works_where_no_cache_can_be_written(kernels, tmp_path):
 
 def test_an_edit_to_a_helper_in_another_file_is_not_hidden_by_the_cache(kernels):
     copy, environment = kernels
-    assert commands.python(COUNT, env=environment).out == "16\n"
-    helpers = copy / "rows.py"
-    helpers.write_text(helpers.read_text().replace("out[i] = first", "out[i] = 2 * first"))
-    assert commands.python(COUNT, env=environment).out == "32\n"
+    helper = "from .jit import helper\n@helper\ndef one(): return "
+    kernel = "from .jit import Kernel\nfrom .one import one\n@Kernel\ndef get(): return one()"
+    (copy / "get.py").write_text(kernel)
+    for value in ("1", "22"):
+        (copy / "one.py").write_text(helper + value)
+        code = "from carambola_kernels.get import get; print(get())"
+        assert commands.python(code, env=environment).out == f"{value}\n"
 
 
 def loaded_by(*arguments):

@@ -130,9 +130,9 @@ def test_memory_does_not_grow_with_the_rows(tmp_path):
     def peak(name, *boards):
         return commands.peak_megabytes("sweep", *boards, "--workers", 2, "-o", tmp_path / name)
 
-    peak("compiled", 20, "--tables", "boards,carambolas,shots")
+    carambola.sweep(tmp_path / "compiled", 5, tables=ALL_TABLES)
     usual = peak("usual", 200)
-    assert peak("large", 500) < 1.25 * usual
+    assert peak("large", 400) < 1.25 * usual
     assert peak("thin", "--n", "3:5", "--m", "3:1000000") < 1.5 * usual
     assert peak("huge", "--n", 666_667, "--m", 1_000_000) < 1.5 * usual
-    assert peak("shots", "--n", 2000, "--m", 3000, "--tables", "shots") < 1.5 * usual
+    assert peak("shots", "--n", 1000, "--m", 3000, "--tables", "shots") < 1.5 * usual

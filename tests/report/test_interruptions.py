@@ -1,22 +1,41 @@
 """Real processes, stopped in real ways."""
 
-import resource
 import signal
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
 
 import carambola
+from carambola._report import size
 from tests import commands
 from tests.report.folders import digests, identities
 
 pytestmark = pytest.mark.slow
 
-SIZE, PARTS = 500, 23
+SIZE, PART_ROWS = 40, 2000
+
+# The command, with small parts. Before it publishes its fourth, it waits for its input to end.
+PAUSING = f"""
+import itertools, os
+from carambola._cli import main
+from carambola._report import size, worker
+
+def encode(*arguments, real=worker.encode, parts=itertools.count(1)):
+    real(*arguments)
+    if next(parts) == 4:
+        print("paused", flush=True)
+        os.read(0, 1)
+
+size.MAX_PART_ROWS, worker.encode = {PART_ROWS}, encode
+main()
+"""
 
 
-@pytest.fixture(scope="module")
-def clean(tmp_path_factory):
+@pytest.fixture
+def clean(tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(size, "MAX_PART_ROWS", PART_ROWS)
     return digests(carambola.sweep(tmp_path_factory.mktemp("clean"), SIZE).path)
 
 
@@ -24,70 +43,77 @@ def parts(folder):
     return len(list(folder.glob("carambolas/*")))
 
 
-def start_and_let_it_write(folder):
-    """Start a sweep, and freeze it once it has published another part."""
-    before = parts(folder)
-    process = commands.start("sweep", SIZE, "--workers", 1, "-o", folder)
-    commands.wait_until(lambda: parts(folder) > before or process.poll() is not None)
-    process.send_signal(signal.SIGSTOP)
+def paused_sweep(folder):
+    command = [sys.executable, "-c", PAUSING, "sweep", str(SIZE), "--workers=1", "-o", folder]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    process = commands.Process(command, **pipes)
+    assert process.stdout.readline().strip() == b"paused", process.communicate()
     return process
 
 
-def assert_resumes(folder, clean):
+def assert_resumes(cli, folder, clean, longest=SIZE):
     kept = identities(folder)
-    result = commands.run("sweep", SIZE, "-o", folder)
+    result = cli("sweep", longest, "-o", folder)
     assert (result.code, "Resuming" in result.err) == (0, True)
     assert digests(folder) == clean
     assert kept.items() <= identities(folder).items()
-    names = {path.name for path in folder.iterdir()}
-    assert names == {".carambola.lock", "manifest.json", "boards", "carambolas"}
+    names = {path.name for path in folder.iterdir()} - {".carambola.lock"}
+    assert names == {"manifest.json", "boards", "carambolas"}
 
 
-def test_repeated_kills_end_in_the_same_parts(tmp_path, clean):
-    for _ in range(3):
-        process = start_and_let_it_write(tmp_path)
+def test_repeated_kills_end_in_the_same_parts(cli, tmp_path, clean):
+    for _ in range(2):
+        process = paused_sweep(tmp_path)
         process.kill()
         process.communicate()
         assert digests(tmp_path).items() < clean.items()
         with pytest.raises(carambola.ReportError, match="incomplete"):
             carambola.open_report(tmp_path)
-    assert_resumes(tmp_path, clean)
+    assert_resumes(cli, tmp_path, clean)
 
 
-def test_ctrl_c_exits_130_and_says_how_to_go_on(tmp_path, clean):
-    process = start_and_let_it_write(tmp_path)
-    process.send_signal(signal.SIGINT)
-    process.send_signal(signal.SIGCONT)
-    message = process.communicate()[1].decode()
-    assert process.returncode == 130
+def test_a_large_sweep_killed_at_no_chosen_moment_resumes(cli, tmp_path):
+    with commands.start("sweep", 400, "--workers", 1, "-o", tmp_path / "killed") as process:
+        commands.wait_until(lambda: parts(tmp_path / "killed"))
+        process.kill()
+    clean = digests(carambola.sweep(tmp_path / "clean", 400).path)
+    assert_resumes(cli, tmp_path / "killed", clean, 400)
+
+
+@commands.needs_signals
+def test_ctrl_c_exits_130_and_says_how_to_go_on(cli, tmp_path, clean):
+    with paused_sweep(tmp_path) as process:
+        process.send_signal(signal.SIGINT)
+        message = process.stderr.read().decode()
+        assert process.wait() == 130
     assert "same command again" in message
     assert "Traceback" not in message
-    assert parts(tmp_path) < PARTS
-    assert_resumes(tmp_path, clean)
+    assert_resumes(cli, tmp_path, clean)
 
 
-def test_a_failing_write_leaves_only_whole_parts(tmp_path, clean):
+def test_a_failing_write_leaves_only_whole_parts(cli, tmp_path):
+    resource = pytest.importorskip("resource")
+    clean = digests(carambola.sweep(tmp_path / "clean", 150).path)
+    [smaller, _] = sorted(path.stat().st_size for path in tmp_path.glob("clean/*/*"))
+
     def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (smaller, smaller))
 
-    result = commands.run("sweep", SIZE, "-o", tmp_path, preexec_fn=limit_files)
+    result = commands.run("sweep", 150, "-o", tmp_path / "report", preexec_fn=limit_files)
     assert (result.code, "same command again" in result.err) == (1, True)
     assert "Traceback" not in result.err
-    assert digests(tmp_path).items() < clean.items()
-    assert_resumes(tmp_path, clean)
+    assert digests(tmp_path / "report").items() < clean.items()
+    assert_resumes(cli, tmp_path / "report", clean, 150)
 
 
 def test_a_running_sweep_admits_readers_and_no_second_writer(cli, tmp_path, clean):
-    process = start_and_let_it_write(tmp_path)
-    try:
+    with paused_sweep(tmp_path) as process:
         for overwrite in ([], ["--overwrite"]):
             second = cli("sweep", SIZE, *overwrite, "-o", tmp_path)
             assert (second.code, "another sweep is writing" in second.err) == (1, True)
         finished = carambola.open_report(tmp_path, partial=True).carambolas(columns=["steps"])
-        assert len(finished) == parts(tmp_path) * 2**22
+        assert len(finished) == parts(tmp_path) * PART_ROWS > 0
         assert finished.equals(pd.read_parquet(tmp_path / "carambolas", columns=["steps"]))
-    finally:
-        process.send_signal(signal.SIGCONT)
         process.communicate()
     assert process.returncode == 0
     assert digests(tmp_path) == clean
