@@ -65,7 +65,7 @@ class Job:
         """Of a job on shots. `result` may cover only the first of them."""
         got = self.answer(result)
         trial = Trial.of("shots", shots[: len(got)].to_numpy().T, self.cushions, 2)
-        return trial.first_fault(got)
+        return trial.first_fault(dict(got.items()))
 
 
 def random_shots(rows, folder):

@@ -10,6 +10,7 @@ from carambola._bench import check, contest
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     monkeypatch.setattr(check, "_SMALL_SIDE", 8)
+    monkeypatch.setattr(check, "_LENGTHS", (1, 7))
     monkeypatch.setattr(contest, "_STEPPER_STEPS", 10**6)
 
 

@@ -1,5 +1,7 @@
 import sys
+from array import array
 from concurrent.futures import Future
+from functools import partial
 
 import dask
 import duckdb
@@ -46,6 +48,10 @@ def test_ours_and_every_peer_are_right_and_ranked(cushions, max_size):
             "steps": result.steps * 1.0,
         },
         lambda result: {"outcome": result.outcome.cat.reorder_categories(sorted(oracle.OUTCOMES))},
+        *(
+            lambda result, kind=kind: {"outcome": kind(result.outcome.cat.codes.to_numpy().copy())}
+            for kind in (np.ctypeslib.as_ctypes, memoryview, bytes, bytearray, partial(array, "q"))
+        ),
         pa.table,
         pl.from_pandas,
         lambda result: pl.from_pandas(result.astype({"outcome": str})),
@@ -208,7 +214,7 @@ def test_check_kernel_passes_a_right_kernel_and_gives_it_the_limits():
         return carambola.simulate(dict(zip(oracle.SHOT, (n, *others), strict=True)), cushions=5)
 
     carambola.check_kernel(play, max_size=40, cushions=5)
-    assert longest == [8, 40, 40]
+    assert max(longest) == 40 and longest[:2] == [8, 40]
 
 
 def test_check_kernel_names_the_first_wrong_shot():

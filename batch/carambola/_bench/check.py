@@ -1,5 +1,7 @@
 """The shots that every kernel must get right."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -17,6 +19,10 @@ from carambola_kernels.constants import MAX_SIDE
 _SMALL_SIDE = 20
 _MOST_HARD_SHOTS, _FEWEST_HARD_SHOTS = 100_000, 10_000
 
+_LENGTHS = 1, 2, 3, 7, 31, 257, 4099, 2**16, 1_048_583
+"""Under a vector, just past a chunk, whole chunks, and a prime large enough to start threads.
+There are few, since a tracing compiler pays for each."""
+
 
 def check_kernel(play: Play, *, max_size: int = 1000, cushions: int = 3) -> None:
     """Check a kernel as `benchmark` does, without timing it. Call it from your own tests.
@@ -24,8 +30,8 @@ def check_kernel(play: Play, *, max_size: int = 1000, cushions: int = 3) -> None
     Parameters
     ----------
     play : function
-        A kernel, as for `benchmark`. It gets every shot of the small boards, and 100,000 each of
-        the aimed and the uniform `sample_shots`.
+        A kernel, as for `benchmark`. It gets every shot of the small boards, 100,000 each of
+        the aimed and the uniform `sample_shots`, and calls of 1 to 1,048,583 shots.
     max_size : int
         The longest side.
     cushions : int
@@ -67,7 +73,8 @@ def check_kernel(play: Play, *, max_size: int = 1000, cushions: int = 3) -> None
 
 def trials(count: int, max_size: int, cushions: int, workers: int) -> list[Trial]:
     arguments = count, max_size, cushions, workers
-    return [*untimed_trials(*arguments), timed_trial(*arguments)]
+    small, hard = untimed_trials(*arguments)
+    return [small, hard, *length_trials(small), timed_trial(*arguments)]
 
 
 def untimed_trials(count: int, max_size: int, cushions: int, workers: int) -> list[Trial]:
@@ -78,6 +85,23 @@ def untimed_trials(count: int, max_size: int, cushions: int, workers: int) -> li
         "hard shots": sample_shots(hard, max_size, cushions=cushions).to_numpy().T,
     }
     return [Trial.of(name, shots, cushions, workers) for name, shots in inputs.items()]
+
+
+def length_trials(small: Trial) -> Iterator[Trial]:
+    """Each length twice, with another outcome in every row the second time.
+
+    So a row that the kernel never writes is wrong at least once, whatever it happens to hold.
+    """
+    random = np.random.default_rng(0)
+    outcome = small.column("outcome")
+    by_outcome = np.argsort(outcome, kind="stable")
+    _, starts, counts = np.unique(outcome[by_outcome], return_index=True, return_counts=True)
+    for length in _LENGTHS:
+        changes = random.integers(1, max(len(counts), 2), length + 1)
+        kinds = changes.cumsum() % len(counts)  # No two neighbours are alike.
+        rows = by_outcome[starts[kinds] + random.integers(counts[kinds])]
+        for shifted in (rows[:-1], rows[1:]):
+            yield replace(small.only(shifted), name="shots in one call")
 
 
 def timed_trial(count: int, max_size: int, cushions: int, workers: int) -> Trial:

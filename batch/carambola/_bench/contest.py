@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
 from carambola._base.errors import InputError
 from carambola._base.progress import progress_line
-from carambola._bench.entrants import OURS, PEERS, Play, ours
+from carambola._bench.check import length_trials
+from carambola._bench.entrants import BUILT_IN, OURS, PEERS, Play, ours
 from carambola._bench.process import KernelProcess, StoppedError
 from carambola._bench.spec import NoSuchKernelError, Spec
 from carambola._bench.trial import Trial
@@ -48,10 +49,10 @@ class Entrant:
         if not self.stepping:
             return trial
         steps_so_far = trial.column("steps").cumsum(dtype=np.int64)
-        return trial.head(int(steps_so_far.searchsorted(_STEPPER_STEPS)))
+        return trial.only(slice(steps_so_far.searchsorted(_STEPPER_STEPS)))
 
     def warm_up(self, trial: Trial) -> None:
-        few = trial.head(_WARM_UP_SHOTS)
+        few = trial.only(slice(_WARM_UP_SHOTS))
         with self.noting_faults():
             first, second = (self.take_turn(few.rotated(rows)).seconds for rows in (1, 2))
             self.compile_seconds = max(first - second, 0)
@@ -112,9 +113,11 @@ def check_each(entrants: list[Entrant], trials: list[Trial], progress: bool) -> 
         for entrant in entrants:
             if not entrant.fault:
                 entrant.warm_up(trials[0])
-            for trial in filter(len, map(entrant.share, trials)):
-                if not entrant.fault:
-                    entrant.attempt(trial)
+            lengths = () if entrant.name in BUILT_IN else length_trials(trials[0])
+            for trial in filter(len, map(entrant.share, chain(trials, lengths))):
+                if entrant.fault:
+                    break
+                entrant.attempt(trial)
             advance(1)
 
 

@@ -34,6 +34,7 @@ PEERS = {
     STEPPER: Peer(peers.step_shots, 2**10, stepping=True),
     FLOOR: Peer(peers.read_and_write, answers=False),
 }
+BUILT_IN = OURS, *PEERS
 
 
 def ours(cushions: int, workers: int) -> Play:

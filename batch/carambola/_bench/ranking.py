@@ -19,7 +19,7 @@ from carambola._base.rules import bounded, checked_sweep_cushions
 from carambola._base.threads import worker_count
 from carambola._bench.check import timed_trial, untimed_trials
 from carambola._bench.contest import Entrant, OnError, check_each, entered, time_each
-from carambola._bench.entrants import OURS, PEERS, Play
+from carambola._bench.entrants import BUILT_IN, OURS, Play
 from carambola._bench.spec import Spec
 from carambola_kernels.constants import MAX_SIDE
 
@@ -154,7 +154,7 @@ def _checked_kernels(kernels: Mapping[str, Play | str]) -> dict[str, Play | Spec
         raise InputError(
             'kernels must map names to functions, such as {"mine": play} or {"mine": "a.py:play"}'
         )
-    if taken := [name for name in kernels if name in (OURS, *PEERS)]:
+    if taken := [name for name in kernels if name in BUILT_IN]:
         raise InputError(f"the name {taken[0]!r} belongs to a built-in kernel; choose another")
     return {
         name: Spec.parse(kernel) if isinstance(kernel, str) else kernel

@@ -1,6 +1,7 @@
 """What a kernel returns: first brought into memory, on the clock, and then read, off it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -36,10 +37,14 @@ def _column_in_memory(values: Any) -> object:
         return values
     if hasattr(values, "__arrow_c_stream__"):
         return pa.chunked_array(values)
-    return np.asarray(values) if hasattr(values, "__array__") else values
+    if hasattr(values, "__array__") or hasattr(values, "__array_interface__"):
+        return np.asarray(values)
+    with suppress(TypeError):  # It is no buffer.
+        return np.asarray(memoryview(values))
+    return values
 
 
-def columns_of(result: Any, rows: int) -> dict[str, "pd.Series[Any]"]:
+def columns_of(result: Any, rows: int, copy: bool) -> dict[str, "pd.Series[Any]"]:
     """Of a result that is in memory. A malformed one raises `InputError`."""
     if isinstance(result, pa.Table):
         result = as_frame(result, required=())
@@ -52,18 +57,18 @@ def columns_of(result: Any, rows: int) -> dict[str, "pd.Series[Any]"]:
     for name, values in result.items():
         if name not in (*ENDING_COLUMNS, *SHOT_COLUMNS) or name in columns:
             raise InputError(f"column {name!r} is not a new one of {', '.join(ENDING_COLUMNS)}")
-        columns[str(name)] = _series(str(name), values, rows)
+        columns[str(name)] = _series(str(name), values, rows, copy)
     return columns
 
 
-def _series(name: str, values: Any, rows: int) -> "pd.Series[Any]":
+def _series(name: str, values: Any, rows: int, copy: bool) -> "pd.Series[Any]":
     _refuse_lazy(f"column {name}", values)
     try:
         if isinstance(values, _ARROW_COLUMNS):
             values = as_frame(pa.table({name: values}), required=())[name]
         if (shape := np.shape(values)) != (rows,):
             raise ValueError(f"it has shape {shape}, for {rows:,} shots")
-        return pd.Series(values, copy=False)
+        return pd.Series(values, copy=copy)
     except (ValueError, TypeError) as error:
         raise InputError(f"column {name} needs one value a shot: {error}") from None
 

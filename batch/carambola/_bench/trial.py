@@ -1,5 +1,6 @@
 """Shots with known endings, and the first one that a result gets wrong."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, Self
@@ -13,7 +14,6 @@ from carambola._base.frames import Numbers
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
 from carambola._base.wording import show_command
 from carambola._bench.entrants import threaded
-from carambola._bench.results import columns_of
 from carambola_kernels.arrays import Column, Columns
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.shots import play_any_cushions
@@ -39,8 +39,8 @@ class Trial:
     def __len__(self) -> int:
         return len(self.stored["n"])
 
-    def head(self, rows: int) -> Self:
-        return replace(self, stored={name: values[:rows] for name, values in self.stored.items()})
+    def only(self, rows: slice | Column) -> Self:
+        return replace(self, stored={name: values[rows] for name, values in self.stored.items()})
 
     def rotated(self, rows: int) -> Self:
         return replace(self, start=rows % len(self))
@@ -57,9 +57,8 @@ class Trial:
             column.flags.writeable = False
         return shots
 
-    def first_fault(self, result: object) -> str | None:
-        """What is wrong with the first wrong shot. A malformed result raises `InputError`."""
-        got = columns_of(result, len(self))
+    def first_fault(self, got: Mapping[str, "pd.Series[Any]"]) -> str | None:
+        """What is wrong with the first wrong shot. A malformed column raises `InputError`."""
         differs = {name: _as_numbers(name, got[name]) != self.column(name) for name in got}
         wrong = reduce(np.logical_or, differs.values())
         if not wrong.any():

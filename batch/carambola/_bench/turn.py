@@ -8,14 +8,14 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from carambola._base.errors import InputError
 from carambola._base.rules import ENDING_COLUMNS
-from carambola._bench.entrants import Play
-from carambola._bench.results import in_memory
+from carambola._bench.entrants import BUILT_IN, Play
+from carambola._bench.results import columns_of, in_memory
 from carambola._bench.trial import Trial
 
 _NOT_THE_USERS = str(Path(__file__).parent), importlib.__file__, "<frozen"
@@ -42,15 +42,16 @@ def take_turn(
     make_room(len(trial))
     with watched(), blaming(name):
         start = time.perf_counter()
-        result: Any = in_memory(play(*shots))
+        result = in_memory(play(*shots))
         seconds = time.perf_counter() - start
-    del shots  # Checking needs the room.
     try:
-        fault = trial.first_fault(result) if answers else None
+        # The user's threads may still be writing, so their result is copied at once.
+        got = columns_of(result, len(trial), copy=name not in BUILT_IN)
+        del shots, result  # Checking needs the room.
+        fault = trial.first_fault(got) if answers else None
     except InputError as error:
         raise InputError(f"the result of {name} is malformed: {error}") from None
-    names = result.keys() if hasattr(result, "keys") else result.column_names
-    return Turn(seconds, len(set(names).intersection(ENDING_COLUMNS)), fault)
+    return Turn(seconds, len(set(got).intersection(ENDING_COLUMNS)), fault)
 
 
 @contextmanager
