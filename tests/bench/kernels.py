@@ -2,15 +2,14 @@
 
 import atexit
 import ctypes
+import faulthandler
 import json
 import multiprocessing
 import os
-import resource
 import signal
 import subprocess
 from pathlib import Path
 
-import numba
 import psutil
 
 import carambola
@@ -38,8 +37,7 @@ def short(n, *others):
 
 
 def crashing(*shots):
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    ctypes.string_at(0)
+    faulthandler._sigsegv()  # It leaves no core file.
 
 
 def exiting_on_200(*shots):
@@ -47,21 +45,25 @@ def exiting_on_200(*shots):
 
 
 def noting_its_limits(*shots):
+    import numba
     import polars
 
-    limits = [len(os.sched_getaffinity(0)), numba.config.NUMBA_NUM_THREADS]
-    limits += [polars.thread_pool_size(), int(os.environ["OMP_NUM_THREADS"])]
+    limits = [numba.config.NUMBA_NUM_THREADS, polars.thread_pool_size()]
+    limits.append(int(os.environ["OMP_NUM_THREADS"]))
     atexit.register(Path(f"limits-{limits[-1]}.json").write_text, json.dumps(limits))
     return wrong(*shots)
 
 
+def noting_its_cpus(*shots):
+    Path("cpus").write_text(repr(os.sched_getaffinity(0)))
+    return right(*shots)
+
+
 def hoarding_in_a_cycle(*shots):
-    """Notes the memory of its process, less this turn's shots, and the size of its open files."""
+    """Notes the memory of its process, less this turn's shots."""
     used = psutil.Process().memory_info().rss - sum(column.nbytes for column in shots)
-    files = [file for file in Path("/dev/fd").iterdir() if file.is_file() and int(file.name) > 2]
-    filed = sum(file.stat().st_size for file in files)
     with Path("memory").open("a") as notes:
-        print(len(shots[0]), used, filed, file=notes)
+        print(len(shots[0]), used, file=notes)
     cycle = [shots, right(*shots)]
     cycle.append(cycle)
     return cycle[1]

@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 import carambola
-from carambola._base.threads import worker_count
+from carambola._base.threads import held_to, worker_count
+from carambola._bench import entrants
 from tests import commands
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_peers")]
@@ -72,14 +73,13 @@ def test_a_crash_at_one_size_keeps_the_speeds_of_smaller_ones(write):
 def test_a_process_is_held_to_its_workers_and_may_exit_in_peace(write):
     mine("noting_its_limits", workers=[1, 2])
     for workers in {1, worker_count(2)}:
-        assert json.loads(Path(f"limits-{workers}.json").read_text()) == [workers] * 4
+        assert json.loads(Path(f"limits-{workers}.json").read_text()) == [workers] * 3
 
 
 def test_a_waiting_kernel_holds_no_shots(write):
     assert mine("hoarding_in_a_cycle", shots=10**6).correct.item()
-    rows, used, filed = np.loadtxt("memory").T
+    rows, used = np.loadtxt("memory").T
     assert np.ptp(used[rows == 10**6]) < 96e6  # The shots of two turns.
-    assert filed.max() < 10**6
 
 
 def test_files_of_the_same_name_stay_apart_and_a_numba_cache_still_loads(write):
@@ -98,3 +98,41 @@ def test_files_of_the_same_name_stay_apart_and_a_numba_cache_still_loads(write):
     hits = "from kernel import outcome; outcome(); print(len(outcome.stats.cache_hits))"
     later = commands.python(hits, cwd="new")
     assert later.out == "1\n", later.err
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux can choose CPUs")
+def test_ours_and_theirs_get_the_same_cpus_and_the_caller_gets_all_back(write, monkeypatch):
+    before, ours = os.sched_getaffinity(0), []
+
+    def play_columns(*arguments, real=entrants.play_columns):
+        ours.append(os.sched_getaffinity(0))
+        return real(*arguments)
+
+    monkeypatch.setattr(entrants, "play_columns", play_columns)
+    mine("noting_its_cpus", workers=1)
+    assert set(map(repr, ours)) == {Path("cpus").read_text()} == {repr({min(before)})}
+    assert os.sched_getaffinity(0) == before
+
+
+def test_whole_cores_are_chosen_before_their_other_halves(monkeypatch):
+    chosen = []
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2, 3}, raising=False)
+    monkeypatch.setattr(os, "sched_setaffinity", lambda _, cpus: chosen.append(cpus), raising=False)
+    monkeypatch.setattr(Path, "exists", lambda path: True)
+    monkeypatch.setattr(Path, "read_text", lambda path: "0-1" if path.parts[-3] < "cpu2" else "2-3")
+    with held_to(2):
+        assert chosen == [[0, 2]]
+
+
+def test_a_kernel_may_set_numbas_threads_even_in_a_file_of_that_name(write):
+    setting = "import os; os.environ['NUMBA_NUM_THREADS'] = '3'"
+    check = "import numba; assert numba.get_num_threads() == 3"
+    write("numba.py", f"{setting}\n{check}\nfrom kernels import right\n")
+    write("kernels.py", KERNELS.read_text())
+    assert carambola.benchmark({"mine": "numba.py:right"}, shots=10).correct.all()
+
+
+def test_an_error_that_our_limit_on_threads_causes_names_the_option(write):
+    write("greedy.py", "import numba; numba.set_num_threads(2)")
+    with pytest.raises(carambola.InputError, match="--workers holds it to 1"):
+        carambola.benchmark({"mine": "greedy.py:play"}, shots=10, workers=1)

@@ -4,9 +4,13 @@ Serial kernels on a thread pool, unlike Numba's `parallel=True`, are safe to cal
 threads and after a fork, and let Parquet encoding run in parallel too.
 """
 
+import os
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from carambola._base.rules import bounded
@@ -82,3 +86,22 @@ def for_each_chunk(
     calls = map(function, chunks) if alone else threaded_map(function, chunks, workers)
     for _ in calls:
         pass
+
+
+@contextmanager
+def held_to(cpus: int) -> Iterator[None]:
+    """On Linux, keep this thread, and the threads and processes that it starts, on a few CPUs."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(sorted(allowed), key=_shares_an_earlier_core)[:cpus])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def _shares_an_earlier_core(cpu: int) -> bool:
+    siblings = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
+    return siblings.exists() and re.split(r"\D", siblings.read_text())[0] != str(cpu)

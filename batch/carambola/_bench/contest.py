@@ -11,6 +11,7 @@ import numpy as np
 
 from carambola._base.errors import InputError
 from carambola._base.progress import progress_line
+from carambola._base.threads import held_to
 from carambola._bench.check import length_trials
 from carambola._bench.entrants import BUILT_IN, OURS, PEERS, Play, ours
 from carambola._bench.process import KernelProcess, StoppedError
@@ -88,6 +89,8 @@ def entered(
 ) -> Iterator[list[Entrant]]:
     """The user's kernels, ours and the peers. Processes last as long as the `with` block."""
     with ExitStack() as stack:
+        if any(isinstance(kernel, Spec) for kernel in kernels.values()):
+            stack.enter_context(held_to(workers))  # Ours too, so that all have the same CPUs.
         processes = {
             name: stack.enter_context(KernelProcess(name, kernel, workers, timeout))
             for name, kernel in kernels.items()

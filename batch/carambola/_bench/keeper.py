@@ -21,17 +21,14 @@ _PR_SET_CHILD_SUBREAPER = 36
 _POLL_SECONDS, _GRACE_SECONDS = 0.05, 0.5
 
 
-def main(parent: int, cores: int, files: list[int], command: list[str]) -> int:
-    """Run `command` until it ends, `parent` ends, or SIGTERM comes. It takes over `files`."""
+def main(parent: int, command: list[str]) -> int:
+    """Run `command` until it ends, `parent` ends, or SIGTERM comes. It shares our streams."""
     told_to_stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: told_to_stop.set())
     if sys.platform == "linux":
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphans become our children.
 
-    child = subprocess.Popen(command, pass_fds=files, process_group=0)
-    for file in files:
-        os.close(file)
+    child = subprocess.Popen(command, process_group=0)
     while child.returncode is None and os.getppid() == parent and not told_to_stop.is_set():
         with suppress(subprocess.TimeoutExpired):
             child.wait(_POLL_SECONDS)

@@ -1,19 +1,19 @@
-"""Our end of a kernel's own process. `server` is the other end, and `keeper` stands between."""
+"""Our end of a kernel's own process. `server` is the other end, and `keeper` stands between.
+
+Windows has no keeper, so there a kernel must end its own helpers.
+"""
 
 import os
 import pickle
 import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import suppress
-from multiprocessing import Pipe
 from types import ModuleType
 from typing import Any, Self
 
 from carambola._base.errors import InputError
 from carambola._bench import keeper, server
-from carambola._bench.server import Message
 from carambola._bench.spec import Spec
 from carambola._bench.trial import Trial
 from carambola._bench.turn import Turn
@@ -24,7 +24,6 @@ _THREAD_LIMITS = (
     *("DASK_NUM_WORKERS", "PYTHON_CPU_COUNT"),
 )
 _SECONDS_TO_EXIT = 3
-_STANDARD_ERROR = 2
 
 
 class StoppedError(Exception):
@@ -35,12 +34,8 @@ class KernelProcess:
     """Leaving its `with` block ends it, and every process that it started."""
 
     def __init__(self, name: str, spec: Spec, workers: int, timeout: float | None) -> None:
-        self._name, self._spec, self._timeout = name, spec, timeout
-        # It has no name, so nothing is left behind however we end.
-        self._trial_file = tempfile.TemporaryFile()  # noqa: SIM115
-        self._connection, theirs = Pipe()
-        with theirs:
-            self._keeper = _start([theirs.fileno(), self._trial_file.fileno()], workers)
+        self._settings, self._timeout = (name, spec, workers, timeout), timeout
+        self._keeper: Any = _start(workers)
 
     def __enter__(self) -> Self:
         return self
@@ -48,32 +43,34 @@ class KernelProcess:
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         try:
             if error is None:  # Let the kernel close its files and pools.
-                with suppress(ConnectionError, subprocess.TimeoutExpired):
-                    self._connection.send(Message.FINISH)
+                with suppress(OSError, subprocess.TimeoutExpired):
+                    self._send(None)
                     self._keeper.wait(_SECONDS_TO_EXIT)
         finally:
-            self._connection.close()
             self._end()
-            self._trial_file.close()
+            self._keeper.stdout.close()
+            with suppress(OSError):  # A request may be left unsent.
+                self._keeper.stdin.close()
 
     def load(self) -> None:
-        self._ask((self._name, self._spec, self._timeout is not None), "while it was imported")
+        self._ask(self._settings, "while it was imported")
 
     def take_turn(self, trial: Trial) -> Turn:
-        self._trial_file.seek(0)
-        pickle.dump(trial, self._trial_file, pickle.HIGHEST_PROTOCOL)
-        self._trial_file.flush()
-        turn: Turn = self._ask(Message.TAKE_TURN, f"on {len(trial):,} {trial.name}")
+        turn: Turn = self._ask(trial, f"on {len(trial):,} {trial.name}")
         return turn
+
+    def _send(self, request: object) -> None:
+        pickle.dump(request, self._keeper.stdin, pickle.HIGHEST_PROTOCOL)
+        self._keeper.stdin.flush()
 
     def _ask(self, request: object, when: str) -> Any:
         try:
-            self._connection.send(request)
-            while isinstance(reply := self._connection.recv(), Message):
-                if reply is Message.USERS_CODE_BEGINS and not self._connection.poll(self._timeout):
-                    self._end()
-                    raise StoppedError(f"timed out after {self._timeout:g} s {when}")
-        except (EOFError, ConnectionError):
+            self._send(request)
+            if self._keeper.stdout.peek(1).startswith(server.TIMED_OUT):
+                self._end()
+                raise StoppedError(f"timed out after {self._timeout:g} s {when}")
+            reply = pickle.load(self._keeper.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
             with suppress(subprocess.TimeoutExpired):
                 self._keeper.wait(_SECONDS_TO_EXIT)
             raise StoppedError(f"crashed {when}, with {_cause(self._end())}") from None
@@ -83,18 +80,17 @@ class KernelProcess:
 
     def _end(self) -> int:
         self._keeper.terminate()
-        return self._keeper.wait()
+        return int(self._keeper.wait())
 
 
-def _start(files: list[int], workers: int) -> "subprocess.Popen[bytes]":
+def _start(workers: int) -> "subprocess.Popen[bytes]":
     """Not by `multiprocessing`, which would run the caller's script again, or fork its threads."""
-    serving = _command(server, *files)
+    serving = _command(server)
     return subprocess.Popen(
-        _command(keeper, os.getpid(), workers, files, serving),
-        stdin=subprocess.DEVNULL,
-        stdout=_STANDARD_ERROR,  # Standard output is for the table.
+        _command(keeper, os.getpid(), serving) if os.name == "posix" else serving,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
         env=os.environ | dict.fromkeys(_THREAD_LIMITS, str(workers)),
-        pass_fds=files,
         start_new_session=True,  # A signal to our whole group must not kill the keeper.
     )
 

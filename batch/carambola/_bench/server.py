@@ -1,62 +1,69 @@
-"""A kernel's own process: it imports the kernel, and takes a turn whenever it is asked."""
+"""A kernel's own process: it imports the kernel, and takes a turn for each trial that it is sent.
 
+Requests come pickled on standard input. Each gets its result, or an `InputError`, on standard
+output. If time runs out, `TIMED_OUT` comes instead, and the process ends.
+"""
+
+import faulthandler
 import gc
-import importlib
-import mmap
+import importlib.util
 import os
 import pickle
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from enum import Enum, auto
-from multiprocessing.connection import Connection
+from types import SimpleNamespace
+from typing import BinaryIO
 
 import pyarrow as pa
 
 from carambola._base.errors import InputError
-from carambola._bench.trial import Trial
 from carambola._bench.turn import take_turn
 
-
-class Message(Enum):
-    TAKE_TURN = auto()
-    FINISH = auto()
-    USERS_CODE_BEGINS = auto()
-    USERS_CODE_ENDS = auto()
+TIMED_OUT = b"T"
+"""How `faulthandler` begins its message, and no pickle does."""
 
 
-def serve(connection: Connection, trial_file: int) -> None:
-    """Each request is answered by its result or an `InputError`."""
-    name, spec, has_timeout = connection.recv()
+def serve(requests: BinaryIO, replies: BinaryIO) -> None:
+    name, spec, workers, timeout = pickle.load(requests)
+
+    def reply(answer: object) -> None:
+        pickle.dump(answer, replies)
+        replies.flush()
 
     @contextmanager
     def watched() -> Iterator[None]:
-        if has_timeout:  # Otherwise there is no need to wake our process as the clock starts.
-            connection.send(Message.USERS_CODE_BEGINS)
-        yield
-        connection.send(Message.USERS_CODE_ENDS)
+        if timeout:  # Its thread needs no GIL, which a compiled loop may never give up.
+            faulthandler.dump_traceback_later(timeout, file=replies, exit=True)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
     try:
         with watched():
             play = spec.load()
-        connection.send(None)
-        while connection.recv() is Message.TAKE_TURN:
-            turn = take_turn(name, play, _collect(trial_file), watched=watched)
-            gc.collect()  # While it waits, a kernel holds no shots and no result.
+        reply(None)
+        while (trial := pickle.load(requests)) is not None:
+            turn = take_turn(name, play, trial, watched=watched)
+            del trial  # While it waits, a kernel holds no shots and no result.
+            gc.collect()
             pa.default_memory_pool().release_unused()
-            connection.send(turn)
+            reply(turn)
     except InputError as error:
-        connection.send(error)
+        if "thread" in str(error.__cause__).lower():
+            error.args = (f"{error}; --workers holds it to {workers}, so raise that or use fewer",)
+        reply(error)
 
 
-def _collect(trial_file: int) -> Trial:
-    with mmap.mmap(trial_file, 0, access=mmap.ACCESS_READ) as mapped:
-        trial: Trial = pickle.loads(mapped)
-    os.ftruncate(trial_file, 0)  # So that it is never written to disk during a turn.
-    return trial
-
-
-def main(socket: int, trial_file: int) -> None:
-    importlib.import_module("numba")  # Before a user's numba.py could hide it.
-    gc.freeze()  # Or else the collection after each turn would go through all these libraries.
-    with suppress(EOFError, ConnectionError):  # Our process is gone.
-        serve(Connection(socket), trial_file)
+def main() -> None:
+    with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)  # What the kernel prints goes to standard error.
+        # Numba reads its settings as it is imported, so that is left to the kernel. But it is
+        # found now, before a user's numba.py can hide it.
+        found = {"numba": importlib.util.find_spec("numba")}
+        sys.meta_path.insert(0, SimpleNamespace(find_spec=lambda name, *_: found.get(name)))
+        gc.freeze()  # Or else the collection after each turn would go through all our libraries.
+        with suppress(EOFError, pickle.UnpicklingError, ConnectionError):  # Our process is gone.
+            serve(requests, replies)
