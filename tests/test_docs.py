@@ -4,6 +4,7 @@ import doctest
 import inspect
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ import typer
 from matplotlib import pyplot
 
 import carambola
+from carambola._bench import check
 from carambola._cli import app
 from tests.commands import TIMEOUT
 
@@ -96,9 +98,13 @@ def test_each_help_is_whole_and_its_examples_run(cli, monkeypatch):
     Path("cases.inp").write_text("3 9 0 0 1 7")
     Path("mine.out").write_text(cli("solve", "cases.inp").out)
     list(examples((ROOT / "docs/kernels.md").read_text(encoding="utf-8")))  # Writes mine.py.
+    for name in ("old.py", "new.py"):
+        shutil.copy("mine.py", name)
+    monkeypatch.setattr(check, "_LENGTHS", ())
     for command in typer.main.get_command(app).commands.values():
         for example in re.findall(r"^ +carambola ([^#>\n]*)", command.help, re.M):
-            assert cli(*example.split()).code == 0, example
+            few_shots = ["--shots", 100] * example.startswith("bench")
+            assert cli(*example.split(), *few_shots).code == 0, example
 
 
 @pytest.mark.slow

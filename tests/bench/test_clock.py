@@ -10,6 +10,7 @@ import pytest
 
 import carambola
 from carambola._bench import contest, turn
+from carambola._bench.printout import as_text
 from tests.bench.conftest import ranked, right
 
 TICK = 1e-9
@@ -41,10 +42,10 @@ def taking(spend, seconds):
 
 
 def test_the_speed_is_the_timed_shots_over_the_median_turn(spend):
-    seconds = {64: [7, 0.5], 1000: [0.4, 0.1, 0.8, 0.25, 0.2]}
+    seconds = {64: [7, 0.5], 1000: [0.4, 0.1, 0.8, 0.25, 0.2, 0.25]}
     mine = ranked(taking(spend, seconds)).loc["mine"]
     figures = mine[["shots_per_second", "slowest", "fastest", "turns", "shots", "compile_seconds"]]
-    assert figures.tolist() == pytest.approx([4000, 1250, 10_000, 5, 1000, 6.5])
+    assert figures.tolist() == pytest.approx([4000, 1250, 10_000, 6, 1000, 6.5])
     assert mine.ratio == pytest.approx(TICK / 0.25, rel=1e-3)
 
 
@@ -102,10 +103,10 @@ def test_turns_alternate_and_each_has_the_same_shots_in_new_arrays_and_a_new_ord
 
     for _ in range(2):
         carambola.benchmark({"a": noting("a"), "b": noting("b")}, shots=500)
-    assert names == ["a", "b"] * 10
+    assert names == ["a", "b", "b", "a"] * 6
     orders = {tuple(zip(*shots, strict=True)) for shots in given}
     timed = sorted(carambola.sample_shots(500, aimed=False).itertuples(index=False))
-    assert [sorted(order) for order in orders] == [timed] * 20
+    assert [sorted(order) for order in orders] == [timed] * 24
     assert not any(np.shares_memory(given[0][0], shots[0]) for shots in given[1:])
 
 
@@ -132,3 +133,56 @@ def test_the_room_of_a_large_turn_is_what_was_once_used_within_limits():
     assert 9e7 < turn.bytes_needed(10**6) <= 512e6
     assert turn.bytes_needed(1000) == 33_000
     assert turn.bytes_needed(10**12) == 33e12
+
+
+def compared(spend, old, new, **options):
+    kernels = {"old": taking(spend, {100: list(old)}), "new": taking(spend, {100: list(new)})}
+    return carambola.benchmark(kernels, shots=100, baseline="old", **options)
+
+
+@pytest.mark.parametrize(("turns", "low", "high"), [(6, 1, 6), (9, 2, 8), (20, 6, 15)])
+def test_the_interval_pairs_the_turns_of_a_round_so_that_drift_cancels(spend, turns, low, high):
+    drift = 2.0 ** np.arange(turns)
+    ratios = np.random.default_rng(0).permutation(turns) + 1
+    rows = compared(spend, drift * ratios, drift, turns=turns).set_index("kernel")
+    assert rows.loc["new", ["ratio_low", "ratio_high"]].tolist() == pytest.approx([low, high])
+    assert rows.ratio["new"] == pytest.approx(np.median(drift * ratios) / np.median(drift))
+    assert (rows.ratio["old"], set(rows.baseline)) == (1, {"old"})
+    assert rows.turns[["old", "new"]].tolist() == [turns, turns]
+
+
+def test_only_the_baseline_among_slow_peers_gets_every_turn(spend, monkeypatch):
+    monkeypatch.setattr(sys.modules[__name__], "TICK", 1)
+    rows = ranked(right, turns=7, baseline="NumPy")
+    assert rows.turns[["mine", "NumPy", "carambola"]].tolist() == [7, 7, 3]
+    assert rows.ratio_low.notna()[["mine", "carambola"]].tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("old", "sentence"),
+    [
+        ([1.08, 1.1, 1.13] * 2, "new is 1.08 to 1.13 times as fast as old."),
+        ([0.5, 0.75] * 3, "new is 0.50 to 0.75 times as fast as old."),
+        ([0.96, 1.05] * 3, "new cannot be told from old (0.96 to 1.05); more --turns would narrow"),
+        ([2] * 5, "new had too few turns beside old to tell; give --turns 6."),
+    ],
+)
+def test_each_of_the_users_kernels_gets_one_sentence(spend, old, sentence):
+    text = as_text(compared(spend, old, [1] * len(old), turns=len(old)))
+    [finding] = text.split("\n\n")[1].splitlines()
+    assert finding.startswith(sentence)
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_without_a_speed_for_the_baseline_nobody_has_a_ratio():
+    kernels = {"old": lambda n, *others: {"outcome": n}, "new": right}
+    table = carambola.benchmark(kernels, shots=100, baseline="old")
+    assert table[["ratio", "ratio_low", "ratio_high"]].isna().all(axis=None)
+    assert "new has no ratio, since old has no speed." in as_text(table)
+
+
+@pytest.mark.parametrize(("slower", "tied"), [([0.11, 0.2] * 3, True), ([0.2] * 6, False)])
+def test_two_kernels_whose_intervals_overlap_have_no_winner(spend, slower, tied):
+    kernels = {"a": taking(spend, {100: [0.1, 0.12] * 3}), "b": taking(spend, {100: slower})}
+    text = as_text(carambola.benchmark(kernels, shots=100))
+    assert ("a and b cannot be told apart here; try --baseline b." in text) == tied

@@ -60,6 +60,9 @@ def test_a_wrong_or_crashing_kernel_gives_exit_1_and_its_fault(cli):
         (["--shots", "10,000"], "starts a new number"),
         (["--shots", "1e3,"], "not a whole number"),
         (["--workers", "1,0"], "workers = 0"),
+        (["--turns", 0], "turns = 0"),
+        (["--turns", "2.5"], "not a whole number"),
+        (["mine.py:right", "--baseline", "mine.py"], "choose one of mine.py:right, carambola"),
         (["--timeout", 0], "timeout = 0"),
         (["--cushions", 101], "0 to 100"),
     ],
@@ -92,8 +95,10 @@ def test_a_line_says_why_the_stepper_is_missing(cli):
 def test_the_printed_figures():
     table = carambola.benchmark({"mine": right}, shots=10).query("kernel == 'mine'")
     speeds = {"shots_per_second": 1_234_567.0, "slowest": 1e6, "fastest": 1.5e6}
-    table = table.assign(**speeds, ratio=0.012345, compile_seconds=1.5)
+    table = table.assign(
+        **speeds, ratio=0.012345, ratio_low=0.0091, ratio_high=0.02, compile_seconds=1.5
+    )
     assert as_text(table).splitlines()[:2] == [
-        "kernel                  correct shots a second spread  to ours columns compiling",
-        "mine                        yes      1,230,000    41%   0.0123       5    1.50 s",
+        "kernel         correct       shots/s spread  ratio  95% interval columns compile",
+        "mine               yes     1,230,000    41%  0.012   0.0091-0.02       5  1.50 s",
     ]

@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import style
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 
@@ -44,7 +45,21 @@ def test_one_size_gives_bars_with_whiskers_and_leaves_out_a_faulty_kernel():
     assert [round(bar.get_center()[1]) for bar in bars(ax)[1]] == [0, 1]
     whiskers = bars(ax)[0].errorbar.lines[2][0].get_segments()
     assert [ends[:, 0].tolist() for ends in whiskers] == [[4, 10], [2, 5]]
-    assert ax.get_xlim()[0] < 2
+    assert (ax.get_xscale(), ax.get_xlim()[0]) == ("linear", 0)
+    assert texts(ax.texts) == ["8", "4", "16", "8"]
+
+
+def test_a_kernel_that_returns_fewer_columns_says_so():
+    ax = drawn(run(speeds={"a": 212_345_678, "b": 4e6}).assign(columns=[1, 5]))
+    assert texts(ax.get_yticklabels()) == ["a (1\xa0of\xa05\xa0columns)", "b"]
+    assert texts(ax.texts) == ["212M", "4M"]
+
+
+@pytest.mark.parametrize("sizes", [(10,), (10, 100)])
+def test_whiskers_and_our_line_can_be_seen_on_a_dark_background(sizes):
+    with style.context("dark_background"):
+        ax = drawn(run(sizes, speeds={"carambola": 4.0}))
+    assert ax.collections[0].get_color().tolist() == [[1, 1, 1, 1]]
 
 
 def test_several_sizes_give_a_line_for_each_kernel_and_number_of_threads():

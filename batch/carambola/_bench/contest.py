@@ -19,7 +19,9 @@ from carambola._bench.spec import NoSuchKernelError, Spec
 from carambola._bench.trial import Trial
 from carambola._bench.turn import Turn, take_turn
 
-ROUNDS = 5
+USUAL_TURNS = 6
+"""The fewest that give an interval."""
+
 _TURNS_FOR_A_SPREAD = 3
 _ENOUGH_SECONDS, _MOST_SECONDS = 2, 10  # For one kernel on one size.
 _STEPPER_STEPS = 4 * 10**8
@@ -125,18 +127,27 @@ def check_each(entrants: list[Entrant], trials: list[Trial], progress: bool) -> 
 
 
 def time_each(
-    entrants: list[Entrant], trial: Trial, progress: bool
+    entrants: list[Entrant], trial: Trial, turns: int | None, baseline: str, progress: bool
 ) -> Iterator[tuple[Entrant, int, list[float]]]:
-    """Each entrant that has time for any shots, with how many, and the seconds of its turns."""
+    """Each entrant that has time for any shots, with how many, and the seconds of each round.
+
+    The user's kernels and the baseline play side by side, so that a drift in the machine's speed
+    falls on them alike. Their order is reversed in each round, so that none gains by its place.
+    """
     shares = {entrant: share for entrant in entrants if len(share := entrant.share(trial))}
+    compared = [each for each in shares if each.name == baseline or each.name not in BUILT_IN]
+    others = [each for each in shares if each not in compared]
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in shares}
-    action = f"Timing {len(trial):,} shots"
-    with progress_line(progress, action, ROUNDS * len(shares), "turns") as advance:
-        # They take turns, so that a drift in the machine's speed falls on all alike.
-        for entrant in [*shares] * ROUNDS:
-            if not entrant.fault and _has_time_left(seconds[entrant]):
-                seconds[entrant].append(entrant.attempt(shares[entrant].rotated(next(_rotations))))
-            advance(1)
+    rounds, action = turns or USUAL_TURNS, f"Timing {len(trial):,} shots"
+    with progress_line(progress, action, rounds * len(shares), "turns") as advance:
+        for _ in range(rounds):
+            for entrant in compared + others:
+                owed_a_turn = turns is not None and entrant in compared
+                if not entrant.fault and (owed_a_turn or _has_time_left(seconds[entrant])):
+                    shots = shares[entrant].rotated(next(_rotations))
+                    seconds[entrant].append(entrant.attempt(shots))
+                advance(1)
+            compared.reverse()
     return ((entrant, len(share), seconds[entrant]) for entrant, share in shares.items())
 
 

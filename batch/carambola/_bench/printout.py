@@ -2,18 +2,21 @@
 
 import textwrap
 from collections.abc import Hashable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
 from carambola._base.wording import plural
-from carambola._bench.contest import ROUNDS
-from carambola._bench.entrants import PEERS
-from carambola._bench.ranking import SETTING
+from carambola._bench.contest import USUAL_TURNS
+from carambola._bench.entrants import BUILT_IN, PEERS
+from carambola._bench.scores import SETTING
 
 _WIDTH = 80
-_HEADER = "kernel", "correct", "shots a second", "spread", "to ours", "columns", "compiling"
-_CELL_WIDTHS = 7, 14, 6, 8, 7, 9
+_HEADER = "kernel", "correct", "shots/s", "spread", "ratio", "95% interval", "columns", "compile"
+_CELL_WIDTHS = 7, 13, 6, 6, 13, 7, 7
+
+_Row = dict[Hashable, Any]
 
 
 def as_text(ranking: pd.DataFrame) -> str:
@@ -24,10 +27,12 @@ def as_text(ranking: pd.DataFrame) -> str:
     else:
         tables = [f"{_setting(rows)}\n{_table(rows)}" for rows in settings]
         caption = _method(ranking)
-    notes = (
-        textwrap.fill(note, _WIDTH) for note in (caption, *_shortened(ranking), _origin(ranking))
-    )
+    notes = map(_wrapped, [caption, *_shortened(ranking), _origin(ranking)])
     return "\n\n".join([*tables, "\n".join(notes), *_faults(ranking)])
+
+
+def _wrapped(sentences: str) -> str:
+    return textwrap.fill(sentences, _WIDTH, break_on_hyphens=False)
 
 
 def _origin(ranking: pd.DataFrame) -> str:
@@ -44,25 +49,59 @@ def _method(ranking: pd.DataFrame) -> str:
     first = ranking.iloc[0]
     return (
         f"Sides up to {first.max_size:,}, and {plural(first.cushions, 'cushion')}. A speed is the "
-        f"median of up to {ROUNDS} turns, and its spread is their range over the median."
+        f"median of up to {plural(ranking.turns.max(), 'turn')}, and its spread is their range "
+        f"over the median. Ratios are to {first.baseline}."
     )
 
 
 def _table(rows: pd.DataFrame) -> str:
-    lines = [_HEADER, *map(_cells, rows.to_dict("records"))]
-    return "\n".join(_line(*cells) for cells in lines)
+    records = rows.to_dict("records")
+    table = "\n".join(_line(*cells) for cells in [_HEADER, *map(_cells, records)])
+    ranked = [row for row in records if row["turns"]]
+    theirs = [row for row in ranked if row["kernel"] not in (*BUILT_IN, row["baseline"])]
+    findings = "\n".join(map(_wrapped, [*map(_finding, theirs), *_ties(theirs)]))
+    return f"{table}\n\n{findings}" if findings else table
 
 
-def _cells(row: dict[Hashable, Any]) -> tuple[str, ...]:
+def _finding(row: _Row) -> str:
+    name, baseline, low, high = row["kernel"], row["baseline"], row["ratio_low"], row["ratio_high"]
+    if pd.isna(row["ratio"]):
+        return f"{name} has no ratio, since {baseline} has no speed."
+    if pd.isna(low):
+        return f"{name} had too few turns beside {baseline} to tell; give --turns {USUAL_TURNS}."
+    interval = f"{_ratio(low)} to {_ratio(high)}"
+    if low <= 1 <= high:
+        advice = "more --turns would narrow that"
+        return f"{name} cannot be told from {baseline} ({interval}); {advice}."
+    return f"{name} is {interval} times as fast as {baseline}."
+
+
+def _ties(theirs: list[_Row]) -> Iterator[str]:
+    """Their order in the table would suggest a winner."""
+    for upper, lower in pairwise(theirs):
+        if upper["baseline"] in BUILT_IN and upper["ratio_low"] <= lower["ratio_high"]:
+            first, second = upper["kernel"], lower["kernel"]
+            yield f"{first} and {second} cannot be told apart here; try --baseline {second}."
+
+
+def _ratio(value: float) -> str:
+    return f"{value:.2f}" if 0.1 <= value < 100 else f"{float(f'{value:.2g}'):g}"
+
+
+def _cells(row: _Row) -> tuple[str, ...]:
     correct = {True: "yes", False: "NO"}.get(row["correct"], "-")
-    speed = spread = ratio = "-"
+    speed = spread = ratio = interval = "-"
     if row["turns"]:
         three_digits = float(f"{row['shots_per_second']:.3g}")
-        speed, ratio = f"{three_digits:,.12g}", f"{row['ratio']:.3g}"
+        speed = f"{three_digits:,.12g}"
     if row["turns"] > 1:
         spread = f"{(row['fastest'] - row['slowest']) / row['shots_per_second']:.0%}"
+    if pd.notna(row["ratio"]):
+        ratio = _ratio(row["ratio"])
+    if pd.notna(row["ratio_low"]) and row["kernel"] != row["baseline"]:
+        interval = f"{_ratio(row['ratio_low'])}-{_ratio(row['ratio_high'])}"
     compiling = f"{row['compile_seconds']:.2f} s"
-    return row["kernel"], correct, speed, spread, ratio, str(row["columns"]), compiling
+    return row["kernel"], correct, speed, spread, ratio, interval, str(row["columns"]), compiling
 
 
 def _line(name: str, *cells: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from numbers import Real
 from pathlib import Path
-from statistics import median
 from typing import Any, NoReturn
 
 import pandas as pd
@@ -18,23 +17,15 @@ from carambola._base.progress import announcing_compiles, notice
 from carambola._base.rules import bounded, checked_sweep_cushions
 from carambola._base.threads import worker_count
 from carambola._bench.check import timed_trial, untimed_trials
-from carambola._bench.contest import Entrant, OnError, check_each, entered, time_each
+from carambola._bench.contest import OnError, check_each, entered, time_each
 from carambola._bench.entrants import BUILT_IN, OURS, Play
+from carambola._bench.scores import Row, ranking_of, verdict
 from carambola._bench.spec import Spec
 from carambola_kernels.constants import MAX_SIDE
 
-SETTING = ["workers", "shots_asked"]
-"""The columns that are the same throughout one ranking."""
-
-_COLUMNS = [
-    *("kernel", "correct", "shots_per_second", "ratio", "compile_seconds", "shots", "columns"),
-    *("fault", "slowest", "fastest", "turns", *SETTING),
-]
-_NO_SPEED = {"shots": 0, "turns": 0} | dict.fromkeys(
-    ["shots_per_second", "slowest", "fastest"], float("nan")
-)
 _BYTES_A_SHOT = 160
 _LONGEST_TIMEOUT = 10**6
+_MOST_TURNS = 1000
 
 
 def benchmark(
@@ -46,10 +37,13 @@ def benchmark(
     workers: int | Iterable[int] | None = None,
     timeout: float | None = None,
     progress: bool = False,
+    turns: int | None = None,
+    baseline: str = OURS,
 ) -> pd.DataFrame:
     """Check your kernels, then time the right ones beside ours and its peers.
 
-    Each is checked on every shot of the small boards, on `sample_shots`, and on the timed shots.
+    Each is checked on every shot of the small boards, on `sample_shots`, on calls of many lengths,
+    and on the timed shots.
 
     Parameters
     ----------
@@ -66,20 +60,27 @@ def benchmark(
         From 0 to 100. A kernel is not told, so it must be written for this number.
     workers : int or list of int, optional
         Threads for ours and the peers, by default and at most one a core. Yours does its own
-        threading, and in a process of its own it is held to this many cores.
+        threading, and in a process of its own it is held to this many cores, as all then are.
     timeout : float, optional
         The seconds allowed for the import or one call of a kernel in a process of its own.
     progress : bool
         Show progress on standard error.
+    turns : int, optional
+        For each of your kernels and the baseline, however long they take, up to 1,000. By default
+        each has six, and a slow one may stop sooner.
+    baseline : str
+        The kernel that each speed is compared with: one of yours, or a built-in one.
 
     Returns
     -------
     DataFrame
         For each number of `workers` and of `shots_asked`, a row for each `kernel`, fastest first:
-        whether it is `correct`, its `shots_per_second`, that speed as a `ratio` to ours, the
-        `compile_seconds` that its first call took extra, the `shots` timed, and how many `columns`
-        it returns. The speed is that of the median of its `turns`, between `slowest` and `fastest`.
-        `max_size, cushions, version, cpu, date` say what was measured, and where.
+        whether it is `correct`, its `shots_per_second`, that speed as a `ratio` to the
+        `baseline`'s, the `compile_seconds` that its first call took extra, the `shots` timed, and
+        how many `columns` it returns. The speed is that of the median of its `turns`, between
+        `slowest` and `fastest`. Given six turns or more, `ratio_low` and `ratio_high` are a 95%
+        interval for the ratio. `max_size, cushions, version, cpu, date` say what was measured, and
+        where.
 
         A kernel that is wrong, crashes or runs out of time has no speed, and `fault` says why. The
         memory floor gives no answers, so `correct` is missing. The stepper has no row if it has no
@@ -101,7 +102,9 @@ def benchmark(
       got       outcome cushion_limit
       see it    carambola show 3 3 0 0 1 1
     """
-    return rank(kernels, shots, max_size, cushions, workers, timeout, progress, _raise)
+    return rank(
+        kernels, shots, max_size, cushions, workers, timeout, turns, baseline, progress, _raise
+    )
 
 
 def rank(
@@ -111,6 +114,8 @@ def rank(
     cushions: int,
     workers: int | Iterable[int] | None,
     timeout: float | None,
+    turns: int | None,
+    baseline: str,
     progress: bool,
     on_error: OnError,
 ) -> pd.DataFrame:
@@ -119,11 +124,14 @@ def rank(
     sizes = sorted({bounded("shots", size, 1) for size in _one_or_more("shots", shots)})
     max_size = bounded("max_size", max_size, 3, MAX_SIDE)
     cushions, timeout = checked_sweep_cushions(cushions), _checked_timeout(timeout)
+    turns = None if turns is None else bounded("turns", turns, 1, _MOST_TURNS)
+    if baseline not in (names := [*theirs, *BUILT_IN]):
+        raise broken_rule("baseline", baseline, f"choose one of {', '.join(map(str, names))}")
     thread_counts = _thread_counts(workers, progress)
     require_memory(sizes[-1], _BYTES_A_SHOT, "time fewer shots")
     provenance = _provenance(max_size, cushions)
 
-    rows: list[dict[str, Any]] = []
+    rows: list[Row] = []
     wrong: dict[str, str | None] = {}
     for threads in thread_counts:
         # Thread pools are sized at import, so each number of threads has new processes.
@@ -134,13 +142,14 @@ def rank(
             for size in sizes:
                 trial = timed_trial(size, max_size, cushions, threads)
                 setting = {"workers": threads, "shots_asked": size}
-                rows += [_row(*timed) | setting for timed in time_each(entrants, trial, progress)]
+                timed = time_each(entrants, trial, turns, baseline, progress)
+                rows += [verdict(*each) | setting for each in timed]
                 del trial  # Before the next is made.
         wrong |= {entrant.name: entrant.fault for entrant in entrants if entrant.wrong}
     for row in rows:
         if row["kernel"] in wrong:  # One wrong answer voids all its speeds.
-            row.update(_NO_SPEED, correct=False, fault=wrong[row["kernel"]])
-    return _table(rows).assign(**provenance)
+            row.update(correct=False, fault=wrong[row["kernel"]])
+    return ranking_of(rows, baseline, provenance)
 
 
 def _raise(error: InputError) -> NoReturn:
@@ -204,31 +213,3 @@ def _cpu_name() -> str:
         if model := re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.M):
             return model[1]
     return platform.processor() or platform.machine()
-
-
-def _row(entrant: Entrant, shots: int, seconds: list[float]) -> dict[str, Any]:
-    verdict = {
-        "kernel": entrant.name,
-        "correct": not entrant.fault if entrant.answers else None,
-        "compile_seconds": float(entrant.compile_seconds),
-        "columns": entrant.columns,
-        "fault": entrant.fault,
-    }
-    if entrant.fault:
-        return verdict | _NO_SPEED
-    return verdict | {
-        "shots": shots,
-        "turns": len(seconds),
-        "shots_per_second": shots / median(seconds),
-        "slowest": shots / max(seconds),
-        "fastest": shots / min(seconds),
-    }
-
-
-def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    table = pd.DataFrame(rows).astype({"correct": "boolean", "fault": "string"})
-    only_ours = table.assign(speed=table.shots_per_second.where(table.kernel == OURS))
-    table["ratio"] = table.shots_per_second / only_ours.groupby(SETTING).speed.transform("max")
-    return table[_COLUMNS].sort_values(
-        [*SETTING, "shots_per_second"], ascending=[True, True, False], ignore_index=True
-    )

@@ -57,7 +57,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
 
 
 def main() -> None:
-    with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
+    with os.fdopen(os.dup(0), "rb") as requests, os.fdopen(os.dup(1), "wb") as replies:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)  # What the kernel prints goes to standard error.
         # Numba reads its settings as it is imported, so that is left to the kernel. But it is

@@ -36,6 +36,13 @@ def bench(
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="For one call of your kernel.")
     ] = None,
+    turns: Annotated[
+        int | None,
+        Option(parser=whole, metavar="N", help="For each of your kernels.  [default: up to 6]"),
+    ] = None,
+    baseline: Annotated[
+        str, Option(metavar="NAME", help="The kernel that speeds are compared with.")
+    ] = "carambola",
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE", help="Save the table: .csv, .tsv or .parquet."),
@@ -56,6 +63,7 @@ def bench(
     \b
     Examples:
       carambola bench mine.py:play --shots 1e5
+      carambola bench old.py:play new.py:play --baseline old.py:play --turns 20
       carambola bench --shots 1e3,1e4 --workers 1,2 -o run.csv --plot run.png
     """
     from carambola._bench.printout import as_text
@@ -75,7 +83,9 @@ def bench(
     specs = {spec: spec for spec in kernels or []}
     with saved_figure(plot) if plot else nullcontext() as figure:
         with saving(output) as save:
-            ranking = rank(specs, shots, max_size, cushions, workers, timeout, True, report)
+            ranking = rank(
+                specs, shots, max_size, cushions, workers, timeout, turns, baseline, True, report
+            )
             print(as_text(ranking), flush=True)
             save(ranking)
         if figure:

@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, NullFormatter
 
 from carambola._base.errors import InputError
 from carambola._base.frames import Tabular, as_frame
+from carambola._base.rules import ENDING_COLUMNS
 from carambola._base.wording import plural
 from carambola._bench.entrants import OURS
 from carambola._plot.axes import caption, given_or_new
-from carambola._plot.felt import INK
 
 _NEEDED = "kernel", "workers", "shots", "shots_per_second", "slowest", "fastest"
 _PROVENANCE: dict[str, Callable[[Any], str]] = {
@@ -27,12 +28,14 @@ _PROVENANCE: dict[str, Callable[[Any], str]] = {
 _SPEED = "shots a second (median, range)"
 _LINE_STYLES, _MARKERS = ("-", "--", ":", "-."), "osD^vP*"
 _NAME_LETTERS = 24
+_OF_FIVE = " ({:.0f}\xa0of\xa05\xa0columns)"  # Kept on one line.
 
 
 def ranking(table: Tabular, ax: Axes | None = None) -> Axes:
     """Draw kernels' speeds: bars for one number of shots, and lines for several.
 
-    Whiskers run from the slowest turn to the fastest. A kernel with a fault is left out.
+    Whiskers run from the slowest turn to the fastest. A kernel with a fault is left out, and one
+    that returns fewer than the five columns says how many.
 
     Parameters
     ----------
@@ -80,6 +83,9 @@ def _pooled(rows: pd.DataFrame) -> pd.DataFrame:
     for column, in_words in _PROVENANCE.items():
         if column in rows and rows[column].nunique() > 1:
             names += ", " + rows[column].map(in_words)
+    if "columns" in rows:  # Writing fewer, a kernel may even beat the memory floor.
+        fewer = rows["columns"] < len(ENDING_COLUMNS)
+        names = names.mask(fewer, names + rows["columns"].map(_OF_FIVE.format))
     # The stepper has time for about as many shots of each large size. These make one point.
     cut_short = rows.shots < rows.get("shots_asked", rows.shots)
     shots = rows.shots.mask(cut_short, rows.shots.map(lambda count: int(float(f"{count:.2g}"))))
@@ -95,13 +101,14 @@ def _draw_bars(ax: Axes, speeds: pd.DataFrame) -> None:
     height = 0.8 / speeds.workers.nunique()
     for number, (_, bars) in enumerate(speeds.groupby("workers")):
         middles = bars.kernel.map(names.index) - 0.4 + (number + 0.5) * height
-        whiskers = {"xerr": _spread(bars), "error_kw": {"ecolor": INK, "elinewidth": 1}}
-        ax.barh(middles, bars.speed, height, label=_threads(bars), **whiskers)  # type: ignore[arg-type]
+        whiskers = {"xerr": _spread(bars), "ecolor": rcParams["text.color"], "capsize": 2}
+        drawn = ax.barh(middles, bars.speed, height, label=_threads(bars), **whiskers)
+        values = [EngFormatter(sep="")(float(f"{speed:.3g}")) for speed in bars.speed]
+        ax.bar_label(drawn, values, padding=3, fontsize="small")
     ax.set_yticks(range(len(names)), [_label(name) for name in names])
-    ax.set(xlabel=_SPEED, ylim=(len(names) - 0.5, -0.5))
-    _rule(ax, "x")
-    # A logarithmic axis has no zero, so the bars start from a round number well below them all.
-    ax.set_xlim(left=10 ** np.floor(np.log10(speeds.slowest.min() / 2)))
+    # From zero, so that twice the speed is twice the length. The values need room on the right.
+    ax.set(xlabel=_SPEED, xlim=(0, 1.15 * speeds.fastest.max()), ylim=(len(names) - 0.5, -0.5))
+    ax.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
 def _draw_lines(ax: Axes, speeds: pd.DataFrame) -> None:
@@ -110,7 +117,7 @@ def _draw_lines(ax: Axes, speeds: pd.DataFrame) -> None:
     styles = dict(zip(most_threads_first, cycle(_LINE_STYLES)))
     kernels = speeds.groupby("kernel", sort=False)
     for number, ((name, points), marker) in enumerate(zip(kernels, cycle(_MARKERS))):
-        colour = INK if name == OURS else f"C{number}"
+        colour = rcParams["text.color"] if name == OURS else f"C{number}"
         for _, line in points.sort_values("shots").groupby("workers"):
             style = styles[line.workers.iloc[0]]
             ax.errorbar(
@@ -119,7 +126,7 @@ def _draw_lines(ax: Axes, speeds: pd.DataFrame) -> None:
                 linestyle=style,
                 marker=marker,
                 markersize=4,
-                markerfacecolor=colour if style == "-" else "white",
+                markerfacecolor=colour if style == "-" else ax.get_facecolor(),
                 elinewidth=0.8,
             )
         ax.plot([], [], color=colour, marker=marker, label=_label(str(name)))
