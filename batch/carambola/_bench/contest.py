@@ -24,7 +24,7 @@ USUAL_TURNS = 6
 
 _TURNS_FOR_A_SPREAD = 3
 _ENOUGH_SECONDS, _MOST_SECONDS = 2, 10  # For one kernel on one size.
-_STEPPER_STEPS = 4 * 10**8
+_STEPPER_STEPS = 2 * 10**8
 _WARM_UP_SHOTS = 64
 
 # Each turn starts at the next row. The first is random, since a cache may outlive the run.
