@@ -1,6 +1,9 @@
 PYTHON ?= python3
 SIZE ?= 200
 BIN := .venv/bin
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+# The newest release of a library may have no wheel for this machine, where an older one has.
+INSTALL := install --quiet --prefer-binary --editable
 
 .PHONY: sweep test test-fast test-oldest lint coverage bench
 
@@ -19,7 +22,7 @@ test-fast: .venv/installed-dev
 # Each floor that pyproject.toml gives users becomes an exact version.
 test-oldest:
 	$(PYTHON) -m venv --clear .venv-oldest
-	.venv-oldest/bin/pip install --quiet --editable '.[test]' \
+	.venv-oldest/bin/pip $(INSTALL) '.[test]' \
 		$$(sed -n '/^dependencies/,/^dask/s/.*"\(.*\)>=\(.*\)".*/\1==\2/p' pyproject.toml)
 	.venv-oldest/bin/pytest --numprocesses 2
 
@@ -38,13 +41,16 @@ bench: .venv/installed-dev
 	$(BIN)/pytest benchmarks --passes 7 --benchmark-json .benchmarks/latest.json
 	$(BIN)/python -m benchmarks.publish .benchmarks/latest.json .
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
-
-.venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+.venv/usable:
+	@$(PYTHON) $(NEW_ENOUGH) || $(BIN)/python $(NEW_ENOUGH) 2>/dev/null || { \
+		echo "Python 3.11 or later is needed. Name one, as in: make PYTHON=python3.12" >&2; exit 1; }
+	$(BIN)/python $(NEW_ENOUGH) 2>/dev/null && test -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+.venv/installed: pyproject.toml | .venv/usable
+	$(BIN)/pip $(INSTALL) .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | .venv/usable
+	$(BIN)/pip $(INSTALL) '.[dev]'
 	touch $@ .venv/installed

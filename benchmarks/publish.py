@@ -52,13 +52,13 @@ def table(header, rows):
 
 def machine(run):
     info = run["machine_info"]
-    vectors = next(
-        (name for name in ("avx512f", "avx2") if name in info["cpu"]["flags"]), "no avx2"
-    )
+    cpu, flags = info["cpu"], info["cpu"].get("flags", ())  # On ARM, it may tell little.
+    name = cpu.get("brand_raw", info["machine"])
+    vectors = next((f" ({flag})" for flag in ("avx512f", "avx2", "asimd") if flag in flags), "")
     libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     return (
-        f"Measured on {run['datetime'][:10]}: {info['cpu']['brand_raw']} ({vectors}), "
-        f"{info['cpu']['count']} cores, {info['system']}, Python {info['python_version']},\n"
+        f"Measured on {run['datetime'][:10]}: {name}{vectors}, "
+        f"{cpu['count']} cores, {info['system']}, Python {info['python_version']},\n"
         f"{libraries}."
     )
 
@@ -189,9 +189,9 @@ def scaling_plot(rows):
 
 
 def rewrite(page, text):
-    before, rest = page.read_text().split(BEGIN)
+    before, rest = page.read_text(encoding="utf-8").split(BEGIN)
     _, after = rest.split(END)
-    page.write_text(f"{before}{BEGIN}\n\n{text}\n\n{END}{after}")
+    page.write_text(f"{before}{BEGIN}\n\n{text}\n\n{END}{after}", encoding="utf-8", newline="\n")
 
 
 def publish(results, root):

@@ -2,9 +2,11 @@
 
 import atexit
 import os
+import shlex
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from typing import NamedTuple
 
 import pytest
@@ -13,6 +15,9 @@ CARAMBOLA = [sys.executable, "-m", "carambola"]
 TIMEOUT = 200
 
 needs_signals = pytest.mark.skipif(os.name != "posix", reason="sends a process a POSIX signal")
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
+needs_sh = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+needs_ulimit = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on memory")
 
 
 class Result(NamedTuple):
@@ -40,9 +45,13 @@ class Process(subprocess.Popen):
         super().__exit__(failure, *details)
 
 
+def _text(output):
+    return output.decode().replace(os.linesep, "\n")
+
+
 def _run(command, stdin=b"", **options):
     done = subprocess.run(command, input=stdin, capture_output=True, timeout=TIMEOUT, **options)
-    return Result(done.returncode, done.stdout.decode(), done.stderr.decode())
+    return Result(done.returncode, _text(done.stdout), _text(done.stderr))
 
 
 def run(*arguments, **options):
@@ -60,6 +69,7 @@ def start(*arguments, **options):
 
 def peak_megabytes(*arguments):
     """Measured by a small parent, since a child's peak starts from its parent's."""
+    pytest.importorskip("resource")
     code = (
         "import resource, subprocess, sys;"
         "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
@@ -75,3 +85,15 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.005)
+
+
+def pasted(command):
+    """Its words, as this system's shell would split them."""
+    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+
+
+def link(path, target):
+    with suppress(OSError):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        pytest.skip("needs symbolic links")

@@ -2,11 +2,13 @@
 
 import doctest
 import inspect
+import io
 import os
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pandas as pd
@@ -34,11 +36,22 @@ def public_names():
     return found | {f"Report.{name}": method for name, method in methods if name[0] != "_"}
 
 
+def is_plain(command):
+    return re.fullmatch(r"carambola [\w ,./:-]+", command)
+
+
 def shell(command):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    done = subprocess.run(command, shell=True, timeout=TIMEOUT, **pipes)
-    output = re.sub(r"Compiling kernels.*\n|.*/s, [\d:]+ left\n", "", done.stdout.decode())
-    assert (done.returncode != 0) == ("Error: " in output), output
+    if is_plain(command):  # In this process, which is quicker.
+        both = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True)
+        with redirect_stdout(both), redirect_stderr(both), pytest.raises(SystemExit) as stopped:
+            app(command.split()[1:], prog_name="carambola")
+        code, output = stopped.value.code, both.buffer.getvalue()
+    else:
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        done = subprocess.run(command, shell=True, timeout=TIMEOUT, **pipes)
+        code, output = done.returncode, done.stdout
+    output = re.sub(r"Compiling kernels.*\n|.*/s, [\d:]+ left\n", "", output.decode())
+    assert (code != 0) == ("Error: " in output), output
     print(output, end="")
 
 
@@ -110,26 +123,37 @@ def test_each_help_is_whole_and_its_examples_run(cli, monkeypatch):
 @pytest.mark.slow
 @every_page
 def test_examples(page):
+    text = page.read_text(encoding="utf-8")
+    if os.name != "posix" and not all(map(is_plain, re.findall(r"^\$ (.*)", text, re.M))):
+        pytest.skip("its examples need a POSIX shell")
     Path("docs").mkdir()
     if page.name == "README.md":
         carambola.sweep("reports/size-200", 200)  # As `make sweep` does.
-    found = list(examples(page.read_text(encoding="utf-8")))
-    assert failures(found, page.name, shell=shell) == 0
+    assert failures(list(examples(text)), page.name, shell=shell) == 0
 
 
 @pytest.mark.slow
 def test_the_recipe_for_pytest_benchmark_fails_on_a_regression(monkeypatch):
     monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # It would turn the timing off.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p pytest_benchmark.plugin --benchmark-max-time 0.01")
     page = (ROOT / "docs/kernels.md").read_text(encoding="utf-8")
     list(examples(page))  # Writes the kernel and its tests.
     save, compare = re.findall(r"^pytest test_mine.py .*", page, re.M)
-    first = subprocess.run(save.split(), capture_output=True, text=True, timeout=TIMEOUT)
+    first = subprocess.run(
+        [sys.executable, "-m", *save.split()], capture_output=True, text=True, timeout=TIMEOUT
+    )
     assert first.returncode == 0, first.stdout
 
     # A past that no machine can match stands in for a slower kernel.
     (saved,) = Path(".benchmarks").rglob("*.json")
     saved.write_text(re.sub(r'"median": [^,]+', '"median": 1e-9', saved.read_text()))
-    second = subprocess.run(compare.split(), capture_output=True, text=True, timeout=TIMEOUT)
+    second = subprocess.run(
+        [sys.executable, "-m", *compare.split(), "-k", "fast"],
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT,
+    )
     assert second.returncode != 0
     assert "Performance has regressed" in second.stdout + second.stderr
 

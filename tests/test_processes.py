@@ -41,7 +41,9 @@ def no_child_left():
 
 
 @pytest.mark.usefixtures("no_child_left")
-@pytest.mark.parametrize("kind", ["thread", "fork", "spawn"])
+@pytest.mark.parametrize(
+    "kind", ["thread", pytest.param("fork", marks=commands.needs_fork), "spawn"]
+)
 def test_the_api_works_side_by_side(tmp_path, kind):
     expected = use_everything(tmp_path / "parent")
     if kind == "thread":
@@ -75,6 +77,7 @@ def test_no_setting_of_numbas_outlives_its_run(tmp_path):
     assert not compiles(NUMBA_NUM_THREADS="1")
 
 
+@commands.needs_fork
 def test_a_child_forked_while_another_thread_compiles_works(tmp_path):
     code = f"""
 import os, signal, threading
@@ -120,6 +123,7 @@ print(sorted(set(sys.modules) - loaded))
     assert commands.python(code).out == "16\n[]\n"
 
 
+@commands.needs_fork
 def test_a_child_forked_while_another_thread_imports_works():
     code = """
 import os, signal, sys, threading, time, carambola

@@ -1,6 +1,6 @@
 import builtins
 import os
-import resource
+import sys
 
 import pytest
 
@@ -10,10 +10,11 @@ from tests import commands
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA])
+@commands.needs_ulimit
+@pytest.mark.parametrize("limit", ["RLIMIT_AS", "RLIMIT_DATA"])
 def test_a_result_past_a_ulimit_gets_our_refusal(limit):
-    code = "import carambola; carambola.find_carambolas(500)"
-    result = commands.python(code, preexec_fn=lambda: resource.setrlimit(limit, (4 * 10**9,) * 2))
+    limited = f"import resource; resource.setrlimit(resource.{limit}, (4 * 10**9,) * 2)"
+    result = commands.python(f"{limited}; import carambola; carambola.find_carambolas(500)")
     assert "InputError: 95,194,192 rows need 5.3 GB" in result.err
 
 
@@ -50,6 +51,7 @@ def test_no_more_threads_start_than_can_run():
     assert (worker_count(1), worker_count(4096)) == (1, worker_count(None))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has control groups")
 @pytest.mark.parametrize(("quota", "threads"), [("200000", 2), ("250000", 3), ("max", 64)])
 def test_a_containers_quota_counts_and_not_the_cores_in_sight(
     tmp_path, monkeypatch, quota, threads

@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -70,10 +71,14 @@ def hoarding_in_a_cycle(*shots):
 
 
 def _start_helpers():
-    """A pool, and an orphan in a session of its own that ignores SIGTERM. Notes every process."""
+    """A pool, and an orphan that ignores SIGTERM. Notes every process.
+
+    Only Linux can find an orphan that is also in a session of its own.
+    """
+    detached = sys.platform == "linux" and not Path("as on a Mac").exists()
     _pools.append(multiprocessing.get_context("fork").Pool(2))
     detach = "trap '' TERM; /bin/sleep 1000 >/dev/null 2>&1 & echo $!"
-    orphan = subprocess.check_output(detach, shell=True, start_new_session=True)
+    orphan = subprocess.check_output(detach, shell=True, start_new_session=detached)
     pool = [child.pid for child in multiprocessing.active_children()]
     Path("draft").write_text(json.dumps([os.getppid(), os.getpid(), int(orphan), *pool]))
     Path("draft").rename("pids.json")

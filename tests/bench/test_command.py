@@ -41,7 +41,7 @@ def test_the_others_are_ranked_saved_and_drawn_whatever_a_kernel_does():
 def test_a_wrong_or_crashing_kernel_gives_exit_1_and_its_fault(cli):
     result = cli("bench", "mine:wrong", "mine.py:crashing", "--shots", "1e3")
     assert result.code == 1
-    assert "with SIGSEGV" in result.out
+    assert "crashed on 64 shots" in result.out
     command = result.out.split("see it    carambola ")[1].splitlines()[0]
     assert cli(*command.split()).out.startswith("early_hit after 0 cushions")
 

@@ -11,7 +11,7 @@ import pytest
 
 import carambola
 from carambola._base.threads import held_to, worker_count
-from carambola._bench import entrants
+from carambola._bench import entrants, process
 from tests import commands
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_peers")]
@@ -27,8 +27,8 @@ def mine(function, **options):
 def survivors():
     pids = json.loads(Path("pids.json").read_text())
     assert len(pids) == 5
-    running = (process for process in psutil.process_iter(["status"]) if process.pid in pids)
-    return [process for process in running if process.info["status"] != psutil.STATUS_ZOMBIE]
+    running = (each for each in psutil.process_iter(["status"]) if each.pid in pids)
+    return [each for each in running if each.info["status"] != psutil.STATUS_ZOMBIE]
 
 
 @pytest.mark.parametrize(
@@ -39,13 +39,38 @@ def survivors():
         ("endless_with_a_pool", 2, "timed out after 2 s on 64 shots of the small boards"),
     ],
 )
+@commands.needs_fork
 def test_no_process_outlives_its_kernel(write, function, timeout, fault):
     assert mine(function, timeout=timeout).fault.fillna("").item() == fault
     assert survivors() == []
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_no_process_outlives_a_signal_to_the_commands_group(write, number):
+@commands.needs_fork
+def test_on_a_mac_no_process_of_the_kernels_group_outlives_it(write, monkeypatch):
+    def command(module, *arguments, real=process._command):
+        *python, code = real(module, *arguments)
+        pretence = "sys.platform = 'darwin'; " * (module is process.keeper)
+        return [*python, code.replace("sys.exit(", f"{pretence}sys.exit(", 1)]
+
+    write("as on a Mac")
+    monkeypatch.setattr(process, "_command", command)
+    monkeypatch.delattr(os, "sched_setaffinity", raising=False)
+    assert mine("crashing_with_a_pool").fault.item().startswith("crashed")
+    commands.wait_until(lambda: not survivors())
+
+
+def test_on_windows_a_kernel_runs_and_times_out_with_no_keeper(write, monkeypatch):
+    monkeypatch.setattr(process, "WINDOWS", True)
+    monkeypatch.setattr(process.keeper, "__name__", "no_keeper")
+    write("endless.py", "while True: pass")
+    table = carambola.benchmark({"mine": "endless.py:play"}, shots=10, timeout=0.1)
+    assert table.fault.dropna().tolist() == ["timed out after 0.1 s while it was imported"]
+
+
+@commands.needs_signals
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_no_process_outlives_a_signal_to_the_commands_group(write, name):
+    number = signal.Signals[name]
     arguments = "bench", f"{KERNELS}:endless_with_a_pool", "--shots", 100, "--max-size", 5
     with commands.start(*arguments, start_new_session=True) as command:
         commands.wait_until(Path("pids.json").exists)
@@ -56,12 +81,6 @@ def test_no_process_outlives_a_signal_to_the_commands_group(write, number):
             assert command.wait() == 128 + number
             assert survivors() == []
         assert b"Traceback" not in command.communicate()[1]
-
-
-def test_an_endless_import_runs_out_of_time(write):
-    write("endless.py", "while True: pass")
-    table = carambola.benchmark({"mine": "endless.py:play"}, shots=10, timeout=0.1)
-    assert table.fault.dropna().tolist() == ["timed out after 0.1 s while it was imported"]
 
 
 def test_a_crash_at_one_size_keeps_the_speeds_of_smaller_ones(write):

@@ -1,7 +1,6 @@
 """A command's surroundings: its streams, signals and environment."""
 
 import os
-import resource
 import signal
 import subprocess
 from pathlib import Path
@@ -37,6 +36,7 @@ def test_a_stream_that_fails_gives_one_line_and_exit_1(line):
 
 
 @pytest.mark.slow
+@commands.needs_sh
 def test_a_sweep_needs_no_standard_stream(tmp_path):
     assert in_shell(f"sweep 10 -o '{tmp_path}' <&- >&- 2>&-").returncode == 0
     assert (tmp_path / "manifest.json").exists()
@@ -44,6 +44,7 @@ def test_a_sweep_needs_no_standard_stream(tmp_path):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.slow
+@commands.needs_signals
 def test_a_signal_leaves_no_draft(tmp_path, stop):
     with commands.start("simulate", "-", "-o", tmp_path / "out.csv", stdin=-1) as process:
         commands.wait_until(lambda: any(tmp_path.iterdir()))
@@ -69,6 +70,7 @@ def test_the_version_is_printed(cli):
 
 
 @pytest.mark.slow
+@commands.needs_ulimit
 def test_a_thread_that_cannot_start_gives_one_line_with_the_limit():
     code = """
 import resource, threading
@@ -103,6 +105,8 @@ UNMAPPED = OSError("lib.so: failed to map segment from shared object")
     ],
 )
 def test_only_a_shortage_is_blamed_on_a_limit(cli, monkeypatch, tmp_path, error, ulimit_d, message):
+    resource = pytest.importorskip("resource")
+
     def sweep(*_, **__):
         raise error
 

@@ -104,7 +104,7 @@ def test_a_failed_run_leaves_the_output_as_it_was(simulate, small_blocks, tmp_pa
 
 def test_replacing_an_output_keeps_its_link_and_permissions(simulate, tmp_path):
     (tmp_path / "private.csv").touch(0o600)
-    (tmp_path / "link.csv").symlink_to("private.csv")
+    commands.link(tmp_path / "link.csv", "private.csv")
     simulate(CLEAN, "-o", tmp_path / "link.csv")
     assert (tmp_path / "private.csv").read_text() == RESULT
     assert (tmp_path / "private.csv").stat().st_mode & 0o777 == 0o600
@@ -113,7 +113,7 @@ def test_replacing_an_output_keeps_its_link_and_permissions(simulate, tmp_path):
 @pytest.mark.slow
 def test_the_input_is_never_overwritten(simulate, tmp_path):
     source = tmp_path / "shots.csv"
-    (tmp_path / "link.csv").symlink_to(source)
+    commands.link(tmp_path / "link.csv", source)
     for target in (source, tmp_path / "link.csv"):
         assert "the output is the input" in simulate(CLEAN, "-o", target).err
     with source.open() as stdin, commands.start("simulate", "-", "-o", source, stdin=stdin) as run:
@@ -166,6 +166,7 @@ def test_a_path_is_never_taken_for_a_uri(cli, tmp_path, monkeypatch):
     assert cli("simulate", "at-21:30.parquet", "-o", "at-21:31.parquet").code == 0
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
 def test_an_output_that_is_no_regular_file_is_left_alone(simulate, tmp_path):
     os.mkfifo(tmp_path / "pipe.csv")
     assert "not a regular file" in simulate(CLEAN, "-o", tmp_path / "pipe.csv").err

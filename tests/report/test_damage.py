@@ -1,7 +1,5 @@
 """Damage is found, named and mended."""
 
-import shlex
-
 import pyarrow.parquet as pq
 import pytest
 
@@ -10,6 +8,7 @@ from carambola import ReportError
 from carambola._boards import exhaustive
 from carambola._report import part_file
 from carambola._report.tables import TABLES
+from tests.commands import pasted
 from tests.report.folders import (
     DAMAGES,
     PART,
@@ -35,7 +34,7 @@ def test_verify_names_the_part_and_a_command_that_mends_it(cli, folder, damage):
     damage(folder / PART)
     result = cli("verify", folder)
     assert (result.code, PART in result.err) == (1, True)
-    assert cli(*shlex.split(result.err.split("run: carambola")[1])).code == 0
+    assert cli(*pasted(result.err.split("run: carambola")[1])).code == 0
     assert digests(folder) == sound
 
 

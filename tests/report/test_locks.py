@@ -1,10 +1,11 @@
 import errno
-import fcntl
 
 import pytest
 
 from carambola import ReportError
 from carambola._report.folder import sole_writer
+
+fcntl = pytest.importorskip("fcntl")
 
 
 def fail_flock(monkeypatch, number):

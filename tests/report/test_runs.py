@@ -1,7 +1,6 @@
 """A report of runs stands in for one of carambolas."""
 
 import re
-import shlex
 
 import pandas as pd
 import pytest
@@ -12,6 +11,7 @@ from carambola import ReportError
 from carambola._report import pieces, selection, size, sweep
 from carambola._report.tables import TABLES
 from tests import oracle
+from tests.commands import pasted
 from tests.report.folders import DAMAGES, digests, edit_manifest
 
 PART = "runs/part-000001.parquet"
@@ -57,7 +57,7 @@ def test_a_damaged_part_is_named_and_mended(cli, report, damage):
     damage(report.path / PART)
     result = cli("verify", report.path)
     assert (result.code, PART in result.err) == (1, True)
-    assert cli(*shlex.split(result.err.split("run: carambola")[1])).code == 0
+    assert cli(*pasted(result.err.split("run: carambola")[1])).code == 0
     assert digests(report.path) == sound
 
 

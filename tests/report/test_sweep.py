@@ -1,7 +1,6 @@
 """A sweep looks before it leaps, and loses nothing."""
 
 import errno
-import fcntl
 import json
 import os
 import re
@@ -15,6 +14,7 @@ import carambola
 from carambola._report import describe, size, sweep, worker
 from carambola._report.folder import sole_writer
 from carambola._report.manifest import FORMAT_VERSIONS
+from tests.commands import link
 from tests.report.folders import PART, digests, edit_manifest, identities
 
 
@@ -63,7 +63,7 @@ def test_a_folder_that_is_no_report_is_refused_even_with_overwrite(cli, tmp_path
 
 def test_a_linked_table_is_not_followed(cli, folder, tmp_path):
     outside = (folder / "carambolas").rename(tmp_path / "outside")
-    (folder / "carambolas").symlink_to(outside)
+    link(folder / "carambolas", outside)
     assert cli("sweep", 10, "--overwrite", "-o", folder).code == 2
     assert len(list(outside.iterdir())) == 4
 
@@ -223,7 +223,7 @@ def test_a_file_system_without_flock_is_named(cli, folder, monkeypatch, number):
     def refuse(*_):
         raise OSError(number, os.strerror(number))
 
-    monkeypatch.setattr(fcntl, "flock", refuse)
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
     with sole_writer(folder):
         assert cli("sweep", 20, "-o", folder).code == 1
     (folder / ".carambola.soft-lock").write_text("")  # As a killed sweep may leave it.

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from uuid import uuid4
 
 from carambola._base.errors import InputError
+from carambola._base.system import patiently
 
 _SECONDS_BETWEEN_SYNCS = 0.05
 
@@ -23,7 +24,7 @@ def published(path: Path, staging: Path) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        draft.replace(path)
+        patiently(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)
 

@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any, Self
 
 from carambola._base.errors import InputError
+from carambola._base.system import WINDOWS
 from carambola._bench import keeper, server
 from carambola._bench.spec import Spec
 from carambola._bench.trial import Trial
@@ -87,7 +88,7 @@ def _start(workers: int) -> "subprocess.Popen[bytes]":
     """Not by `multiprocessing`, which would run the caller's script again, or fork its threads."""
     serving = _command(server)
     return subprocess.Popen(
-        _command(keeper, os.getpid(), serving) if os.name == "posix" else serving,
+        serving if WINDOWS else _command(keeper, os.getpid(), serving),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | dict.fromkeys(_THREAD_LIMITS, str(workers)),

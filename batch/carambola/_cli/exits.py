@@ -13,6 +13,7 @@ import typer
 
 from carambola._base.errors import InputError, ReportError
 from carambola._base.streams import say
+from carambola._base.system import is_closed_pipe
 
 # How Python, Arrow and the loader of libraries say that the system gave them no more.
 _NO_THREAD = re.compile("can't start new thread|Failed to launch worker thread")
@@ -40,9 +41,9 @@ def exit_codes() -> Iterator[None]:
         sys.stdout.flush()
     except InputError as error:
         fail(2, error)
-    except BrokenPipeError:
-        os._exit(0)  # The reader has all it wants, and a normal exit would flush again.
     except (ReportError, OSError) as error:
+        if is_closed_pipe(error):
+            os._exit(0)  # The reader has all it wants, and a normal exit would flush again.
         fail(1, error)
     except Exception as error:
         if _shortage(error):
@@ -99,6 +100,8 @@ def whole_process() -> Iterator[None]:
     for name, access, mode in stand_ins:
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
+    if sys.stdout.errors == "strict":  # A path may have letters that the locale lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         yield
     except OSError as error:  # From --help or --version.

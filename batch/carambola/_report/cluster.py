@@ -69,7 +69,7 @@ def dask_executor(address: str, workers: int | None) -> Iterator[tuple[Executor,
         from distributed import Client
     except ImportError:
         raise InputError(
-            "--scheduler needs the optional extra `dask`: in a clone, pip install '.[dask]'"
+            '--scheduler needs the optional extra `dask`: in a clone, pip install ".[dask]"'
         ) from None
 
     # Dask logs a traceback for each failure that it also raises, and we report those ourselves.

@@ -9,6 +9,7 @@ import msgspec
 from rich.filesize import decimal
 
 from carambola._base.errors import InputError, ReportError
+from carambola._base.system import files_in
 from carambola._base.wording import aligned, plural
 from carambola._report.folder import local_folder
 from carambola._report.manifest import Manifest, Parameters, read_manifest
@@ -34,7 +35,7 @@ def finished_sizes(folder: Path, manifest: Manifest) -> dict[str, int]:
 def listed_files(folder: Path, manifest: Manifest) -> set[str]:
     """NFS remembers a name that was looked up and found absent, so list the folders instead."""
     tables = manifest.parts
-    return {f"{table}/{path.name}" for table in tables for path in (folder / table).glob("*")}
+    return {f"{table}/{path.name}" for table in tables for path in files_in(folder / table)}
 
 
 def gap(folder: Path, manifest: Manifest) -> str | None:

@@ -5,13 +5,14 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from filelock import FileLock, SoftFileLock, Timeout
 
 from carambola._base.errors import InputError, ReportError
+from carambola._base.system import files_in, patiently
 from carambola._report.part_file import written_by_us
 from carambola._report.tables import TABLES
 
@@ -41,7 +42,7 @@ def require_ours(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise InputError(f"{folder} is a file; a report needs a folder")
-    if any(folder.iterdir()) and not was_report(folder):
+    if files_in(folder) and not was_report(folder):
         raise InputError(f"{folder} is not empty and is not a report; choose a new or empty folder")
     for name in (_LOCK, *TABLES):
         if (folder / name).is_symlink():
@@ -71,10 +72,10 @@ def has_contents(folder: Path) -> bool:
 
 def remove_parts(folder: Path) -> None:
     for path in stored_parts(folder):
-        path.unlink()
+        patiently(path.unlink)
     for table in (folder / name for name in TABLES):
         if table.is_dir() and not any(table.iterdir()):
-            table.rmdir()
+            patiently(table.rmdir)
 
 
 @contextmanager
@@ -93,7 +94,8 @@ def sole_writer(folder: Path) -> Iterator[Path]:
             staging.mkdir()
             yield staging
         finally:
-            _discard(staging)
+            with suppress(PermissionError):  # If a file in it is open, the next run removes it.
+                _discard(staging)
 
 
 def _locked(folder: Path) -> AbstractContextManager[object]:
@@ -120,4 +122,5 @@ def _new_staging_name(folder: Path) -> Path:
 
 def _discard(staging: Path) -> None:
     if staging.exists():  # The rename is what shuts writers out, as it is atomic.
-        shutil.rmtree(staging.rename(_new_staging_name(staging.parent)), ignore_errors=True)
+        moved = patiently(lambda: staging.rename(_new_staging_name(staging.parent)))
+        shutil.rmtree(moved, ignore_errors=True)

@@ -6,7 +6,6 @@ manifest can lead outside its report.
 
 import hashlib
 import json
-import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -18,6 +17,7 @@ import msgspec
 from carambola._base.atomic import published
 from carambola._base.errors import InputError, ReportError
 from carambola._base.rules import chosen
+from carambola._base.system import patiently, quoted
 from carambola._boards.grid import EvenSides, Grid, format_sides
 from carambola._boards.plan import Part
 from carambola._report.folder import FORMAT, MANIFEST, was_report
@@ -80,7 +80,7 @@ class Parameters(msgspec.Struct):
     def command(self, folder: Path) -> str:
         """The command that writes this report, or finishes it."""
         options = " ".join(f"--{name} {value}" for name, value in self.options().items())
-        return f"carambola sweep {options} -o {shlex.quote(str(folder))}"
+        return f"carambola sweep {options} -o {quoted(folder)}"
 
 
 class Entry(NamedTuple):
@@ -135,6 +135,10 @@ def write_manifest(manifest: Manifest, folder: Path, staging: Path) -> None:
         draft.write_bytes(msgspec.json.format(text, indent=1) + b"\n")
 
 
+def _contents(folder: Path) -> bytes:
+    return patiently((folder / MANIFEST).read_bytes)  # A sweep may be replacing it.
+
+
 def _fields(folder: Path, contents: bytes) -> dict[str, Any]:
     fields = msgspec.json.decode(contents, type=dict[str, Any])
     if fields.get("format") != FORMAT:
@@ -149,14 +153,14 @@ def _fields(folder: Path, contents: bytes) -> dict[str, Any]:
 
 def refuse_later_format(folder: Path) -> None:
     with suppress(FileNotFoundError, *_DAMAGE):
-        _fields(folder, (folder / MANIFEST).read_bytes())
+        _fields(folder, _contents(folder))
 
 
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"{folder} is not a report: there is no {path}")
-    return _decoded(folder, path.read_bytes())
+    return _decoded(folder, _contents(folder))
 
 
 def _decoded(folder: Path, contents: bytes) -> Manifest:
@@ -181,7 +185,7 @@ _cached = lru_cache(maxsize=8)(_decoded)
 def current_manifest(folder: Path, parameters: Parameters) -> Manifest:
     """The manifest of an open report, as it now stands. It is shared, so leave it unchanged."""
     try:
-        manifest = _cached(folder, (folder / MANIFEST).read_bytes())
+        manifest = _cached(folder, _contents(folder))
     except FileNotFoundError:
         raise ReportError(f"{folder} was replaced, moved or removed after it was opened") from None
     if manifest.parameters != parameters:

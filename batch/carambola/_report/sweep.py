@@ -13,6 +13,7 @@ from pathlib import Path
 import carambola
 from carambola._base.errors import InputError, ReportError
 from carambola._base.progress import announcing_compiles, notice, progress_line
+from carambola._base.system import files_in, patiently
 from carambola._base.threads import Executor, threaded_map, worker_count
 from carambola._base.wording import plural
 from carambola._boards.grid import EvenSides
@@ -108,7 +109,7 @@ def sweep(
     require_ours(folder)
 
     with announcing_compiles(progress):
-        is_new = not folder.exists() or not any(folder.iterdir())
+        is_new = not files_in(folder)
         # A new report is planned before its folder is made, so a refusal leaves nothing behind.
         planned = _planned(folder, parameters, threads, progress) if is_new else None
         with sole_writer(folder) as staging:
@@ -122,7 +123,8 @@ def sweep(
             else:
                 refuse_later_format(folder)  # We do not know which files are its own.
                 manifest = planned or _planned(folder, parameters, threads, progress)
-                (folder / MANIFEST).unlink(missing_ok=True)  # First, so that readers see why.
+                # The manifest goes first, so that readers see why.
+                patiently(lambda: (folder / MANIFEST).unlink(missing_ok=True))
                 remove_parts(folder)
                 missing = list(manifest.entries())
 
@@ -176,7 +178,7 @@ def _missing_parts(orders: Orders, manifest: Manifest, threads: int, progress: b
         size.require_disk(folder, orders.grid, tally, rows)
         notice(progress, f"Resuming: {len(missing):,} of {plural(len(entries), 'part')} to write.")
     for damaged in present.intersection(entry.name for entry in missing):
-        (folder / damaged).unlink()
+        patiently((folder / damaged).unlink)
     return missing
 
 

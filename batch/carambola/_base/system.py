@@ -1,0 +1,49 @@
+"""Where files, pipes and shells differ on Windows and macOS."""
+
+import errno
+import os
+import shlex
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+WINDOWS = os.name == "nt"
+_TRIES, _SECONDS_BETWEEN_TRIES = 300, 0.01
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """On Windows, any reader or virus scanner keeps a file from being replaced or removed."""
+    tries_left = _TRIES
+    while True:
+        try:
+            return action()
+        except PermissionError as error:
+            if not WINDOWS:
+                raise
+            tries_left -= 1
+            if not tries_left:
+                error.strerror = f"{error.strerror} (close any program that has it open)"
+                raise
+        time.sleep(_SECONDS_BETWEEN_TRIES)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Without those that a Mac leaves wherever it looks. A folder that is not there has none."""
+    return [path for path in folder.glob("*") if not path.name.startswith((".DS_Store", "._"))]
+
+
+def quoted(path: Path) -> str:
+    """For a command that the user will paste."""
+    return f'"{path}"' if WINDOWS else shlex.quote(str(path))
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    if WINDOWS and getattr(error, "errno", None) == errno.EINVAL:  # It may mean much else.
+        try:
+            os.write(1, b"\n")
+        except OSError:
+            return True
+    return isinstance(error, BrokenPipeError)
