@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import carambola
 from carambola._base import memory
 from carambola._base.threads import worker_count
 from tests import commands
@@ -16,6 +17,24 @@ def test_a_result_past_a_ulimit_gets_our_refusal(limit):
     limited = f"import resource; resource.setrlimit(resource.{limit}, (4 * 10**9,) * 2)"
     result = commands.python(f"{limited}; import carambola; carambola.find_carambolas(500)")
     assert "InputError: 95,194,192 rows need 5.3 GB" in result.err
+
+
+@pytest.mark.slow
+@commands.needs_ulimit
+def test_a_result_that_would_leave_no_room_for_numba_is_not_given_it(tmp_path):
+    rows = carambola.sweep(tmp_path, 300, tables="runs").info()["totals"]["carambola"]
+    code = f"""
+import carambola, psutil, resource, sys
+report, summarize = carambola.open_report(sys.argv[1]), carambola.summarize_boards
+import carambola._report.selection, loky
+limit = psutil.Process().memory_info().vms + {rows} * 67 + 10**7
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+try:
+    summarize(int(({rows} * 67 / 72) ** 0.5))
+except carambola.InputError:
+    print(len(report.carambolas(n=7, m=10)))
+"""
+    assert commands.python(code, tmp_path) == (0, "16\n", "")
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,7 @@ def test_boards_far_apart_cost_nothing_for_those_between():
 @pytest.mark.parametrize(
     ("choice", "message"),
     [
-        ({"n": [7, 2], "m": 5}, "row 1, n = 2"),
+        ({"n": [7, -2], "m": 5}, "row 1, n = -2"),
         ({"n": 7, "m": [4, 5, 10**6 + 1]}, "row 2, m = 1000001: .* at most 1,000,000"),
         ({"n": pd.Series([7, 4.5], ["a", "b"]), "m": 5}, "row 1.*, n = 4.5"),
         ({"n": [7, None], "m": 5}, "row 1, n"),

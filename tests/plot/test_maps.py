@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import Normalize, to_rgba
 from matplotlib.figure import Figure
@@ -221,3 +222,29 @@ def test_no_arrowhead_stands_for_boards_that_are_not_there(ax):
     plot.aspect_ratio(carambola.summarize_boards(6), ax, cmap="magma")
     assert legend_of(ax) == ["no carambola"]
     assert ax.collections[0].get_cmap().name == "magma"
+
+
+@pytest.mark.parametrize("draw", [plot.board_map, plot.aspect_ratio])
+def test_a_board_with_two_values_is_refused(ax, draw):
+    tables = [carambola.summarize_boards(n=7, m=[7, 11], cushions=k) for k in (3, 5)]
+    with pytest.raises(InputError, match="n = 7, m = 11 has two values of carambola, 16 and 8"):
+        draw(pd.concat(tables), ax)
+
+
+def test_an_equal_repeat_counts_once_in_a_block(ax):
+    reds = {"red_x": 1, "red_y": [1, 2, 2, 999, 999], "value": [0, 6, 6, np.nan, np.nan]}
+    assert values_of(plot.red_map(reds, ax, column="value"))[0, 0] == 3
+
+
+def test_clim_sets_the_colours_limits(ax):
+    boards = carambola.summarize_boards(60)
+    assert plot.board_map(boards, ax, clim=(0, 50)).images[0].get_clim() == (0, 50)
+    dots = plot.aspect_ratio(boards, Figure().add_subplot(), clim=(5, 20)).collections[0]
+    assert dots.get_clim() == (5, 20)
+
+
+def test_the_aspect_ratios_need_no_special_font_or_background():
+    with style.context("dark_background"):
+        ax = plot.aspect_ratio(carambola.summarize_boards(20), Figure().add_subplot())
+    assert to_rgba(ax.lines[0].get_color()) == to_rgba("white")
+    assert (ax.get_xlabel() + ax.get_ylabel()).isascii()

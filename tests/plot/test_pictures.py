@@ -28,6 +28,8 @@ def test_a_huge_board_has_a_trace_and_a_picture_but_no_text(ax):
         (lambda: carambola.trace(4, 6, 0, (1, 1)), "must be a pair"),
         (lambda: carambola.trace(3, 10**9, (0, 0), (1, 2), cushions=10**9), "lists at most"),
         (lambda: plot.shot(carambola.trace(3, 999, (0, 0), (1, 2), cushions=300)), "at most 200"),
+        (lambda: plot.shot(oracle.shots_table(3).iloc[0]), "not Series; .* carambola.trace"),
+        (lambda: plot.unfolded((7, 10, 0, 0, 4, 2)), "carambola.trace"),
         (lambda: plot.board(2, 9), "n = 2"),
         (lambda: plot.board(9, 9, cushions=201), "from 0 to 200"),
     ],
@@ -127,3 +129,9 @@ def test_commands_save_pictures(cli, tmp_path):
 def test_the_command_draws_the_view_that_is_asked_for(cli, tmp_path, unfolded):
     cli("show", 4, 6, 0, 0, 1, 3, "-o", tmp_path / "a.svg", *["--unfolded"] * unfolded)
     assert ("Unfolded: carambola" in (tmp_path / "a.svg").read_text()) == unfolded
+
+
+def test_a_commands_pdf_has_truetype_fonts(cli, tmp_path):
+    cli("show", 7, 10, "-o", tmp_path / "a.pdf")
+    written = (tmp_path / "a.pdf").read_bytes()
+    assert (b"/FontFile2" in written, b"/Type3" in written) == (True, False)

@@ -116,3 +116,16 @@ def test_a_full_disk_and_a_long_sweep_point_to_runs(cli, tmp_path, monkeypatch, 
         assert ("`--tables boards,runs` holds" in capsys.readouterr().err) == hinted
     monkeypatch.setattr(size, "free_bytes", lambda folder: 10**6)
     assert "`--tables boards,runs` holds" in cli("sweep", 500, "-o", tmp_path / "large").err
+
+
+def test_a_few_rows_from_runs_take_room_only_for_themselves(tmp_path, monkeypatch):
+    rooms = []
+
+    def assembled(pieces, names, room, real=selection.assembled):
+        rooms.append(room)
+        return real(pieces, names, room)
+
+    monkeypatch.setattr(selection, "assembled", assembled)
+    report = carambola.sweep(tmp_path, 30, tables="runs")
+    assert [len(report.carambolas(n=7, m=10, red=red)) for red in (None, (4, 2))] == [16, 1]
+    assert rooms == [16, 1]

@@ -1,6 +1,6 @@
 """From the caller's table to integer columns, and from result columns back to a DataFrame."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
@@ -31,6 +31,8 @@ def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
 
     if frame.shape == (0, 0):
         frame = frame.reindex(columns=list(required))
+    if indexed := [name for name in required if name in frame.index.names and name not in frame]:
+        raise InputError(f"the index holds {', '.join(indexed)}; call reset_index() on the table")
     check_names(frame.columns.tolist(), required)
     return frame.astype(dict.fromkeys(required, "int64")) if frame.empty else frame
 
@@ -136,6 +138,14 @@ def naming_rows(frame: pd.DataFrame) -> Iterator[None]:
         label_is_position = repr(label) == str(error.row)
         index = "" if label_is_position else f" (index {label!r})"
         raise InputError(f"row {error.row}{index}, {error}") from None
+
+
+def replacement_warning(names: Container[object], results: Sequence[str]) -> str | None:
+    """Say which of the user's columns are replaced. With all of them, it is an earlier result."""
+    replaced = [name for name in results if name in names]
+    if len(replaced) in (0, len(results)):
+        return None
+    return f"the results replace the input's {', '.join(replaced)}; rename a column to keep it"
 
 
 def with_columns(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -13,6 +13,9 @@ from carambola._base.errors import InputError
 
 _OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
+_LIBRARY_BYTES = 400 * 10**6
+"""Under a ulimit, Numba and our threads may still need this much after a result has its room."""
+
 
 class _GroupFiles(NamedTuple):
     limits: tuple[str, ...]
@@ -38,7 +41,8 @@ def _left_by_ulimit() -> Iterator[int]:
         if hasattr(psutil, name):
             limit, _ = process.rlimit(getattr(psutil, name))
             if limit >= 0:
-                yield limit - getattr(process.memory_info(), use)
+                left = limit - getattr(process.memory_info(), use)
+                yield left - min(_LIBRARY_BYTES, left // 2)
 
 
 def _left_by_groups() -> Iterator[int]:

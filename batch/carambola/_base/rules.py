@@ -19,6 +19,7 @@ BALL_COLUMNS = ("width", "height", "x", "y", "vx", "vy")
 
 INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1
 MAX_TEXT_CELLS = 10**7
+TOO_SHORT = "a side must be at least 3, or there is no legal red"
 
 
 @contextmanager
@@ -83,12 +84,12 @@ def chosen(name: str, value: Iterable[str], known: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(wanted))
 
 
-def check_board(n: int, m: int, longest: int = MAX_SIDE) -> None:
+def check_board(n: int, m: int) -> None:
     for name, side in (("n", n), ("m", m)):
         if side < 3:
-            raise broken_rule(name, side, "a side must be at least 3, or there is no legal red")
-        if side > longest:
-            raise broken_rule(name, side, f"a side must be at most {longest:,}")
+            raise broken_rule(name, side, TOO_SHORT)
+        if side > MAX_SIDE:
+            raise broken_rule(name, side, f"a side must be at most {MAX_SIDE:,}")
 
 
 def check_shot(n: int, m: int, white_x: int, white_y: int, red_x: int, red_y: int) -> None:

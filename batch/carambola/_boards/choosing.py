@@ -1,6 +1,7 @@
 """From a caller's ranges, lists and tables to `Boards`."""
 
-from collections.abc import Sequence, Set
+import warnings
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,27 @@ import pandas as pd
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.frames import Tabular, as_frame, naming_rows, whole_numbers
 from carambola._base.rules import (
-    check_board,
+    TOO_SHORT,
     checked_pair,
     checked_sweep_cushions,
-    in_row,
     whole_number,
 )
-from carambola._boards.grid import Grid, Sides, both_axes, is_listed, limited_range, rising_range
+from carambola._boards.grid import (
+    TOO_LONG,
+    Grid,
+    Sides,
+    both_axes,
+    format_sides,
+    is_listed,
+    limited_range,
+    rising_range,
+)
 from carambola._boards.strips import Boards, distinct, range_column
 from carambola.judge import Cell
 from carambola_kernels.arrays import Column
 from carambola_kernels.constants import MAX_SWEEP_SIDE
+
+_READERS_CALLER = 4  # Frames up from `chosen_from`.
 
 
 def chosen_boards(
@@ -35,19 +46,25 @@ def chosen_boards(
 
 def chosen_from(stored: Grid, n: Sides, m: Sides, boards: "Tabular | None") -> Boards:
     """Those of a report's boards that were asked for. An axis left out is the report's own."""
+    past_n = past_m = False
     if boards is None:
-        n, m = _clipped("n", n, stored.n), _clipped("m", m, stored.m)
-    return chosen_boards(None, n, m, boards, stored.cushions).within(stored.n, stored.m)
+        (n, past_n), (m, past_m) = _clipped("n", n, stored.n), _clipped("m", m, stored.m)
+    asked = chosen_boards(None, n, m, boards, stored.cushions)
+    held = asked.within(stored.n, stored.m)
+    if past_n or past_m or len(held) < len(asked):
+        extent = f"n = {format_sides(stored.n)} and m = {format_sides(stored.m)}"
+        warning = f"the report holds only {extent}; other boards add no rows, even if they score"
+        warnings.warn(warning, stacklevel=_READERS_CALLER)
+    return held
 
 
-def _clipped(name: str, sides: Sides, stored: range) -> Sides:
-    """A range may reach past a report, and past every limit."""
-    if sides is None:
-        return stored
-    if is_listed(sides):
-        return sides
+def _clipped(name: str, sides: Sides, stored: range) -> tuple[Sides, bool]:
+    """A range may reach past a report, and past every limit. Also says whether it does."""
+    if sides is None or is_listed(sides):
+        return stored if sides is None else sides, False
     rising = rising_range(name, sides)
-    return range(rising.start, min(rising.stop, stored.stop), rising.step)
+    reaches_past = bool(rising) and rising[-1] >= stored.stop
+    return range(rising.start, min(rising.stop, stored.stop), rising.step), reaches_past
 
 
 def board_table(boards: Tabular, *sizes: object) -> pd.DataFrame:
@@ -59,22 +76,26 @@ def board_table(boards: Tabular, *sizes: object) -> pd.DataFrame:
 def _axis(name: str, sides: Any) -> Column:
     if not is_listed(sides):
         return range_column(limited_range(name, sides))
+    if isinstance(sides, Mapping):
+        raise InputError(f"{name} is a mapping; give a list of its keys, or of its values")
     column = list(sides) if isinstance(sides, Set) else sides
-    [listed] = listed_sides(as_frame({name: column}, [name]), [name])
-    return distinct(listed)
+    [listed] = listed_sides(as_frame({name: column}, [name]), [name], shortest=0)
+    return distinct(listed[listed >= 3])  # As in a range, a side with no red adds nothing.
 
 
-def listed_sides(frame: pd.DataFrame, names: Sequence[str] = ("n", "m")) -> list[Column]:
+def listed_sides(
+    frame: pd.DataFrame, names: Sequence[str] = ("n", "m"), shortest: int = 3
+) -> list[Column]:
     """These columns of sides. An illegal one is refused with its row."""
     columns = []
     with naming_rows(frame):
         for name in names:
             sides = whole_numbers(name, frame[name]).astype(np.int64, copy=False)
-            illegal = (sides < 3) | (sides > MAX_SWEEP_SIDE)
+            illegal = (sides < shortest) | (sides > MAX_SWEEP_SIDE)
             if illegal.any():
                 row = int(illegal.argmax())
-                with in_row(row):
-                    check_board(**{"n": 3, "m": 3, name: int(sides[row])}, longest=MAX_SWEEP_SIDE)
+                side = int(sides[row])
+                raise broken_rule(name, side, TOO_SHORT if side < 3 else TOO_LONG, row)
             columns.append(sides)
     return columns
 

@@ -1,12 +1,13 @@
 """A report's tables as DataFrames, with nothing written."""
 
+import warnings
 from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from carambola._base.frames import Tabular, with_columns
+from carambola._base.frames import Tabular, replacement_warning, with_columns
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_line
 from carambola._base.rules import checked_sweep_cushions
@@ -158,7 +159,7 @@ def summarize_boards(
         Threads, by default one a core.
     boards : DataFrame or mapping of arrays, optional
         Your own boards, as columns `n` and `m`, in place of the sizes. Their order, index and other
-        columns are kept.
+        columns are kept. One named like a result is replaced, with a warning as in `simulate`.
     progress : bool
         Show progress on standard error, or in the notebook.
 
@@ -186,8 +187,10 @@ def summarize_boards(
     # With a strip for each board, the rows come in the caller's order.
     edges = np.arange(len(frame) + 1)
     each = Boards(strips_of(own_n, edges[:-1], edges[1:], own_m), checked_sweep_cushions(cushions))
-    summary = _summarized(each, workers, progress)
-    return with_columns(frame, {name: summary[name].to_numpy() for name in BOARDS.columns})
+    summary = _summarized(each, workers, progress).set_axis(frame.index)
+    if warning := replacement_warning(frame.columns, BOARDS.columns[2:]):
+        warnings.warn(warning, stacklevel=2)
+    return with_columns(frame, {name: summary[name] for name in BOARDS.columns})
 
 
 def _summarized(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:

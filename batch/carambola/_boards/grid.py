@@ -14,6 +14,11 @@ Sides = int | Iterable[int] | None
 EvenSides = int | range | None
 Board = tuple[int, int]
 
+TOO_LONG = (
+    f"a side must be at most {MAX_SWEEP_SIDE:,}; `find_laws` answers for any board, "
+    "`count` totals any size, and `simulate` plays larger boards"
+)
+
 _NO_SIDES = range(3, 3)
 
 
@@ -92,10 +97,5 @@ def limited_range(name: str, sides: object) -> range:
     """`rising_range`, within a sweep's limit, and without the sides too short to hold a red."""
     rising = rising_range(name, sides)
     if rising and rising[-1] > MAX_SWEEP_SIDE:
-        raise broken_rule(
-            name,
-            rising[-1],
-            f"a side in a sweep must be at most {MAX_SWEEP_SIDE:,}; "
-            "`count` totals larger sizes, and `simulate` plays larger boards",
-        )
+        raise broken_rule(name, rising[-1], TOO_LONG)
     return rising_range(name, rising[bisect_left(rising, 3) :])

@@ -24,7 +24,7 @@ from carambola._files.delimited import read_delimited
 from carambola._files.numbers import read_numbers
 from carambola._files.output import opened_output, output_format
 from carambola._files.parquet import SUFFIXES, read_parquet, still_true
-from carambola._shots.simulate import count_or_name, play_columns, replacement_warning, shot_columns
+from carambola._shots.simulate import count_or_name, endings_warning, play_columns, shot_columns
 
 
 class Job(NamedTuple):
@@ -46,7 +46,7 @@ def simulate_job(cushions: int | str) -> Job:
 
     def check_shot_names(names: list[str]) -> None:
         check_names(names, required)
-        if warning := replacement_warning(names, cushions, "--cushions-from cushions"):
+        if warning := endings_warning(names, cushions, "--cushions-from cushions"):
             say(f"Warning: {warning}")
 
     def compute(shots: list[Numbers]) -> dict[str, Any]:

@@ -60,6 +60,12 @@ def _cell_edges(centres: range) -> list[float]:
     return [centres.start + (i - 0.5) * centres.step for i in range(len(centres) + 1)]
 
 
+def with_options(defaults: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+    """Matplotlib would let our `vmin` and `vmax` overrule the caller's `clim`."""
+    overruling = ("vmin", "vmax") if "clim" in options else ()
+    return {name: defaults[name] for name in defaults if name not in overruling} | options
+
+
 def colour_bar(
     ax: Axes, colours: ScalarMappable, label: str, whole: bool = False, **options: Any
 ) -> Colorbar:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from carambola._base.atomic import replacing
@@ -32,7 +33,8 @@ def saved_figure(path: Path, inches: tuple[float, float] = _ONE_PICTURE) -> Iter
         draft.touch()
         figure = Figure(inches, layout="compressed")
         yield figure
-        figure.savefig(draft, format=form, dpi=_DPI, bbox_inches="tight")
+        with rc_context({"pdf.fonttype": 42}):  # TrueType, since journals refuse Type 3.
+            figure.savefig(draft, format=form, dpi=_DPI, bbox_inches="tight")
 
 
 def save_shot(trace: "Trace", path: Path, unfolded: bool) -> None:

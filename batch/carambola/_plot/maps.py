@@ -22,6 +22,7 @@ from carambola._plot.axes import (
     frame_as_grid,
     given_or_new,
     rule_cells,
+    with_options,
 )
 from carambola._plot.source import Floats, Source, of_boards, of_reds
 from carambola._report.reader import Report
@@ -40,7 +41,8 @@ def board_map(
     Parameters
     ----------
     report : Report or DataFrame
-        A report with the `boards` table, or a table with `n`, `m` and the column.
+        A report with the `boards` table, or a table with `n`, `m` and the column. A board may
+        be repeated only with the same value.
     ax : Axes, optional
         Where to draw; by default a new figure.
     column : str
@@ -170,7 +172,7 @@ def _draw_means(ax: Axes, cells: _Cells, column: str, noun: str, options: dict[s
     plain_counts = column == "carambola" and options.get("norm") is None
     if plain_counts:
         defaults |= {"vmin": min(least, 0), "vmax": max(greatest, 1)}
-    image = ax.imshow(cells.means, extent=extent, **(defaults | options))
+    image = ax.imshow(cells.means, extent=extent, **with_options(defaults, options))
 
     label = "carambolas" if column == "carambola" else str(column)
     if cells.are_blocks:

@@ -49,7 +49,7 @@ def shot(trace: "Trace", ax: Axes | None = None) -> Axes:
     mark(ax, map(trace.cell_at, played), color=INK, zorder=3)
     if rest := [step for step in walls if step > trace.steps]:
         onward = map(trace.cell_at, [trace.steps, *rest])
-        mark(ax, onward, color=INK, ls=":", alpha=0.5, label="with no red")
+        mark(ax, onward, color="grey", ls=":", label="with no red")
 
     scoring = Scoring(trace.n, trace.m, trace.cushions_wanted)
     label = f"reds that score ({scoring.per_corner:,})"
@@ -138,6 +138,11 @@ def cushions_drawn(trace: "Trace") -> int:
 
 def _wall_steps(trace: "Trace") -> list[int]:
     """The steps of the start and of each wall that a ball with no red would reach."""
+    if not hasattr(trace, "cushions_wanted"):
+        raise InputError(
+            f"expected a trace, not {type(trace).__name__}; "
+            "make one with carambola.trace(n, m, white=(x, y), red=(x, y))"
+        )
     cushions = cushions_drawn(trace)
     if cushions > MAX_DRAWN_CUSHIONS:
         raise InputError(

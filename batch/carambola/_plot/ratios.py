@@ -4,12 +4,13 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MultipleLocator
 
 from carambola._base.errors import InputError
 from carambola._base.frames import Tabular
-from carambola._plot.axes import GREY, caption, colour_bar, given_or_new, round_ticks
+from carambola._plot.axes import GREY, caption, colour_bar, given_or_new, round_ticks, with_options
 from carambola._plot.source import Batch, Floats, Integers, Source, of_boards
 from carambola._report.reader import Report
 
@@ -55,9 +56,9 @@ def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None, **options: 
     else:
         _colour_by_side(ax, dots, style, options)
     if dots.ratio.max() == widest:
-        ax.plot(widest, 1, ">", color="black", ms=3, label="and longer")
+        ax.plot(widest, 1, ">", color=rcParams["text.color"], ms=3, label="and longer")
     ax.xaxis.set_major_locator(MultipleLocator(1) if ax.get_xlim()[1] < 10 else round_ticks())
-    ax.set_xlabel("b / a, for sides a+1 ≤ b+1")
+    ax.set_xlabel("b / a, for sides a+1 <= b+1")
     ax.set(ylabel="(reds per corner + 1) / a", ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
     caption(ax, "Count against aspect ratio", columns=3, markerscale=2)
     return ax
@@ -116,7 +117,7 @@ def _colour_by_side(ax: Axes, dots: _Dots, style: dict[str, Any], options: dict[
     colours: dict[str, Any] = {"c": a[scores], "cmap": "plasma_r"}
     if "norm" not in options:
         colours |= {"norm": "log", "vmin": 2, "vmax": max(a.max(), 10)}
-    coloured = ax.scatter(ratio[scores], share[scores], **(style | colours | options))
+    coloured = ax.scatter(ratio[scores], share[scores], **with_options(style | colours, options))
     ax.scatter(ratio[~scores], share[~scores], color=GREY, label="no carambola", **style)
     ticks = None if "norm" in options else LogLocator(subs=(1, 3))
     bar = colour_bar(ax, coloured, "a = shorter side - 1", ticks=ticks, format="{x:,.0f}")

@@ -52,8 +52,19 @@ def _of_table(table: Tabular, down: str, across: str, column: str, lowest: int) 
     with naming_rows(frame):
         rows, columns = _positions(frame, down, lowest), _positions(frame, across, lowest)
     values = _floats(frame, column)
-    slices = (slice(start, start + _BATCH_ROWS) for start in range(0, len(frame), _BATCH_ROWS))
-    batches = [(rows[part], columns[part], values[part]) for part in slices]
+
+    places = rows * (MAX_SIDE + 1) + columns
+    _, firsts, which_first = np.unique(places, return_index=True, return_inverse=True)
+    first_values = values[firsts][which_first]
+    differs = ~np.isclose(values, first_values, rtol=0, atol=0, equal_nan=True)
+    if differs.any():
+        i = differs.argmax()
+        raise InputError(
+            f"{down} = {rows[i]}, {across} = {columns[i]} has two values of {column}, "
+            f"{first_values[i]:.12g} and {values[i]:.12g}; keep one, or group the table first"
+        )
+    parts = np.split(firsts, range(_BATCH_ROWS, len(firsts), _BATCH_ROWS))
+    batches = [(rows[part], columns[part], values[part]) for part in parts]
     return Source(_covering(rows), _covering(columns), batches)
 
 

@@ -87,13 +87,12 @@ class Selection:
         """The most rows that there can be. If they cannot fit in memory, they are refused."""
         row_bytes = round(_HEADROOM * 8 * len(self.columns))
         if self._source is self.table:
-            at_most = sum(entry.part.rows for entry in self._entries)
+            stored = sum(entry.part.rows for entry in self._entries)
+            if stored * row_bytes <= available_memory():  # Counting would load Numba.
+                return stored
+            rows = min(stored, self._counted_rows())
         else:
-            at_most = self.manifest.totals["carambola"]
-        if at_most * row_bytes <= available_memory():  # Counting would load Numba.
-            return at_most
-
-        rows = min(at_most, self._counted_rows())
+            rows = self._counted_rows()
         advice = f"narrow it with n=, m= or columns=, or iterate over batches({self.table.name!r})"
         require_memory(rows, row_bytes, advice)
         return rows

@@ -14,6 +14,7 @@ from carambola._base.frames import (
     as_frame,
     kernel_input,
     naming_rows,
+    replacement_warning,
     whole_numbers,
     with_columns,
 )
@@ -82,7 +83,7 @@ def simulate(
         endings = play_columns(columns, cushions, workers)
 
     names = frame.columns.tolist()
-    if warning := replacement_warning(names, cushions, 'cushions="cushions"'):
+    if warning := endings_warning(names, cushions, 'cushions="cushions"'):
         warnings.warn(warning, stacklevel=2)
     if replaced := [name for name in ENDING_COLUMNS if name in names]:
         frame = frame.drop(columns=replaced)
@@ -106,14 +107,10 @@ def shot_columns(cushions: int | str) -> tuple[str, ...]:
     return (*SHOT_COLUMNS, cushions) if isinstance(cushions, str) else SHOT_COLUMNS
 
 
-def replacement_warning(names: Container[object], cushions: int | str, option: str) -> str | None:
+def endings_warning(names: Container[object], cushions: int | str, option: str) -> str | None:
     """Say which of the user's columns the results replace. `option` would read `cushions`."""
-    replaced = [name for name in ENDING_COLUMNS if name in names]
-    earlier_result = len(replaced) == len(ENDING_COLUMNS)
-    if earlier_result or not replaced:
-        return None
-    warning = f"the results replace the input's {', '.join(replaced)}; rename a column to keep it"
-    if "cushions" in replaced and not isinstance(cushions, str):
+    warning = replacement_warning(names, ENDING_COLUMNS)
+    if warning and "cushions" in names and not isinstance(cushions, str):
         warning += f". Every shot wants {cushions}; to use each one's own cushions, give {option}"
     return warning
 

@@ -1,0 +1,95 @@
+"""What an analyst may pass or do without a second thought gets no plausible wrong answer."""
+
+import warnings
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import carambola
+from carambola import InputError
+
+SHOT = {"n": [7], "m": [10], "white_x": [0], "white_y": [0], "red_x": [4], "red_y": [2]}
+BALL = {"width": [9], "height": [9], "x": [1], "y": [1], "vx": [2], "vy": [3], "dt": [1]}
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    tables = ["boards", "runs", "shots"]
+    return carambola.sweep(tmp_path_factory.mktemp("report"), 12, m=range(4, 13, 2), tables=tables)
+
+
+@pytest.mark.parametrize(
+    ("asked", "boards"),
+    [
+        ({"n": 13, "m": 45}, 0),
+        ({"n": 10**30}, 0),
+        ({"n": range(12, 14), "m": 4}, 1),
+        ({"n": 7, "m": range(4, 7)}, 2),
+        ({"n": [7, 13], "m": 4}, 1),
+        ({"boards": {"n": [7, 7], "m": [10, 11]}}, 1),
+    ],
+)
+def test_a_board_that_a_report_lacks_gets_one_warning(report, asked, boards):
+    with pytest.warns(UserWarning, match="holds only n = 3:12 and m = 4:12:2") as caught:
+        assert len(report.boards(**asked)) == boards
+        report.batches("carambolas", **asked)
+    assert [warning.filename for warning in caught] == [__file__] * 2
+
+
+@pytest.mark.parametrize("n", [None, 2, range(13), [0, 2, 12], range(12, 0, -1), range(50, 50)])
+def test_sides_too_short_for_a_red_get_no_warning(report, n):
+    with warnings.catch_warnings(action="error"):
+        report.carambolas(n=n)
+
+
+def test_a_summary_warns_of_the_columns_that_it_replaces():
+    with pytest.warns(UserWarning, match="replace the input's corner; rename"):
+        summary = carambola.summarize_boards(boards={"n": 7, "m": 10, "corner": "left"})
+    with warnings.catch_warnings(action="error"):
+        assert carambola.summarize_boards(boards=summary).equals(summary)
+
+
+def assert_can_be_edited(table):
+    for column in range(table.shape[1]):
+        table.iloc[0, column] = table.iloc[-1, column]
+    assert table.iloc[0].equals(table.iloc[-1])
+
+
+@pytest.mark.parametrize("form", [dict, pd.DataFrame, pa.table, pl.DataFrame])
+def test_a_result_from_any_table_can_be_edited(form):
+    assert_can_be_edited(carambola.summarize_boards(boards=form(SHOT)))
+    assert_can_be_edited(carambola.simulate(form(SHOT)))
+    assert_can_be_edited(carambola.move_balls(form(BALL)))
+
+
+def test_every_other_table_can_be_edited(report):
+    finders = "find_carambolas find_runs find_laws summarize_boards summarize_reds sample_shots"
+    for name in finders.split():
+        assert_can_be_edited(getattr(carambola, name)(9))
+    for name in ("boards", "carambolas", "runs", "shots"):
+        assert_can_be_edited(getattr(report, name)())
+        assert_can_be_edited(next(report.batches(name)))
+    assert_can_be_edited(carambola.find_carambolas(9, red=(1, 3)))
+
+
+def test_a_list_is_read_as_a_range_is():
+    assert carambola.summarize_boards(n=[2, 3, 5, 7, 11], m=10).n.tolist() == [3, 5, 7, 11]
+    assert carambola.find_runs(n=[0, 1], m=10).empty
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({"n": {7: 20, 11: 30}, "m": 9}, "n is a mapping"),
+        ({"n": [7, -1], "m": 9}, "row 1, n = -1"),
+        ({"boards": pd.DataFrame(SHOT).set_index(["n", "m"])}, r"n, m; call reset_index\(\)"),
+        ({"n": 10**6 + 1, "m": 9}, "find_laws"),
+        ({"n": [10**6 + 1], "m": 9}, "find_laws"),
+        ({"boards": {"n": 9, "m": 10**6 + 1}}, "find_laws"),
+    ],
+)
+def test_a_refusal_says_what_to_do(asked, message):
+    with pytest.raises(InputError, match=message):
+        carambola.summarize_boards(**asked)
