@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -7,6 +8,7 @@ from carambola._cli import app
 from carambola._report import size, worker
 from tests.commands import Result
 
+gc.set_threshold(100_000)  # As the command line does, and for the same gain.
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -34,8 +34,8 @@ def solve(
     """Answer exercise P65201 of Jutge.org in its text format.
 
     A case is n, m, the white's x and y, and the red's; x is the row, from 0. The output's format is
-    inferred from public solutions, as Jutge.org's own samples could not be found. With --compare,
-    the first case that differs is named, and the exit code is 1.
+    inferred from public solutions. With --compare, the first case that differs is named, and the
+    exit code is 1.
 
     \b
     Examples:
