@@ -1,11 +1,14 @@
 """Slow and obvious answers, to hold the kernels to."""
 
+import hashlib
 from functools import cache
 from itertools import product
+from pathlib import Path
 
 import pandas as pd
 
 from carambola import judge
+from carambola._base.atomic import published
 
 SHOT = ["n", "m", "white_x", "white_y", "red_x", "red_y"]
 ENDING = ["outcome", "cushions", "steps", "end_x", "end_y"]
@@ -54,10 +57,16 @@ def endings(result):
 
 @cache
 def shots_table(size, cushions=3):
-    rows = [(*shot, *judged(shot, cushions)) for shot in all_shots(size)]
-    return pd.DataFrame(rows, columns=SHOT + ENDING).astype(
-        {"outcome": pd.CategoricalDtype(OUTCOMES)}
-    )
+    """Kept on disk until the judge or this file changes, since each process of a run needs it."""
+    sources = b"".join(Path(path).read_bytes() for path in (judge.__file__, __file__))
+    folder = Path(__file__).with_name(".oracle_cache")
+    kept = folder / f"{size}-{cushions}-{hashlib.sha256(sources).hexdigest()[:16]}.parquet"
+    if not kept.exists():
+        rows = [(*shot, *judged(shot, cushions)) for shot in all_shots(size)]
+        folder.mkdir(exist_ok=True)
+        with published(kept, folder) as draft:
+            pd.DataFrame(rows, columns=SHOT + ENDING).to_parquet(draft)
+    return pd.read_parquet(kept).astype({"outcome": pd.CategoricalDtype(OUTCOMES)})
 
 
 def carambolas_of(shots):

@@ -17,6 +17,7 @@ from tests.report.folders import ALL_TABLES, edit_manifest, forget_digests
 
 
 @pytest.mark.parametrize("table", ALL_TABLES)
+@pytest.mark.filterwarnings("ignore:the report holds only")
 def test_a_selection_equals_a_filter_of_the_whole(full_report, table):
     read = getattr(full_report, table)
     whole = read()

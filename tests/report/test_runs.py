@@ -33,6 +33,7 @@ def test_known_runs():
 
 @pytest.mark.parametrize("cushions", [3, 40])
 @pytest.mark.parametrize("sides", [{}, {"n": 29}, {"m": range(4, 40, 7)}, {"n": 99}])
+@pytest.mark.filterwarnings("ignore:the report holds only")
 def test_runs_expand_across_parts_and_batches(tmp_path, small_parts, monkeypatch, cushions, sides):
     monkeypatch.setattr(selection, "_GROUPS_PER_BATCH", 1)
     monkeypatch.setattr(pieces, "_ROWS_PER_PIECE", 999)
