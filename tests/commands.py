@@ -1,6 +1,7 @@
 """Run the product in processes of its own."""
 
 import atexit
+import ctypes
 import os
 import shlex
 import subprocess
@@ -18,6 +19,8 @@ needs_signals = pytest.mark.skipif(os.name != "posix", reason="sends a process a
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
 needs_sh = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
 needs_ulimit = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on memory")
+_UNDER_WINE = os.name == "nt" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
+needs_dasks_clock = pytest.mark.skipif(_UNDER_WINE, reason="Dask's clock never settles under Wine")
 
 
 class Result(NamedTuple):

@@ -42,6 +42,7 @@ def test_a_sweep_outwaits_a_reader(on_windows, tmp_path, monkeypatch, method):
         return tries[path] % 3
 
     (tmp_path / "boards/part-000000.parquet").write_text("damaged")
+    (tmp_path / ".carambola.lock").unlink(missing_ok=True)  # Windows does not keep it.
     keep_open(monkeypatch, method, is_open)
     assert carambola.sweep(tmp_path, 9).info()["complete"]
     report = carambola.sweep(tmp_path, 10, overwrite=True)

@@ -13,7 +13,7 @@ def imports_are_undone(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield
     for name, module in list(sys.modules.items()):
-        if str(tmp_path) in str(vars(module).get("__spec__")):
+        if tmp_path.name in str(vars(module).get("__spec__")):
             del sys.modules[name]
 
 

@@ -17,6 +17,7 @@ def in_shell(line):
 
 
 @pytest.mark.slow
+@commands.needs_sh
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a full device")
 @pytest.mark.parametrize(
     "line",

@@ -14,7 +14,8 @@ def test_a_file_gives_the_python_result(simulate, small_blocks, tmp_path, name):
     shots = pd.DataFrame({name: SHOTS.index % 7, "id": 1, **SHOTS})[::5].reset_index(drop=True)
     expected = carambola.simulate(shots, cushions=name)
     text = shots.to_csv(index=False).replace("wanted", "Wanted ")
-    assert simulate(text, "--cushions-from", name).out == expected.to_csv(index=False)
+    written = simulate(text, "--cushions-from", name).out
+    assert written == expected.to_csv(index=False, lineterminator="\n")
 
     simulate(shots.to_parquet(), "--cushions-from", name, "-o", tmp_path / "out.pq", name="in.pq")
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.pq"), expected, check_dtype=False)

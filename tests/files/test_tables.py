@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import carambola
+from carambola._files.delimited_output import encode_delimited
 from tests import commands, oracle
 from tests.files.test_delimited import CLEAN, HEADER, RESULT, ROWS, cells, noted
 
@@ -25,7 +26,8 @@ def test_each_output_equals_the_python_result(simulate, small_blocks, tmp_path, 
     if name == "OUT.PARQUET":
         pd.testing.assert_frame_equal(pd.read_parquet(target), expected, check_categorical=rows > 0)
     else:
-        assert target.read_text() == expected.to_csv(index=False, sep=",\t"[name == "out.tsv"])
+        text = expected.to_csv(index=False, sep=",\t"[name == "out.tsv"], lineterminator="\n")
+        assert target.read_bytes() == text.encode()
 
 
 def test_parquet_input_keeps_other_columns_and_their_types(cli, tmp_path):
@@ -217,3 +219,9 @@ def test_a_flipped_bit_in_a_page_is_refused(cli, tmp_path, ours):
     source.write_bytes(source.read_bytes().replace(note, note.replace(b"a", b"c", 1), 1))
     result = cli("simulate", source)
     assert (result.code, "checksum" in result.err) == (2, True)
+
+
+def test_a_time_in_a_zone_that_this_machine_lacks_is_written_in_utc():
+    times = pa.array([3600, None], pa.timestamp("s", "Nowhere/Known"))
+    _, text = encode_delimited(",", pa.table({"id": [1, 2], "time": times}))
+    assert text.to_pybytes() == b"1,1970-01-01 01:00:00Z\n2,\n"

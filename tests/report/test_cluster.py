@@ -38,6 +38,7 @@ def client(cluster):
 
 
 @pytest.mark.slow
+@commands.needs_dasks_clock
 def test_a_cluster_that_loses_a_worker_writes_the_same_parts(cli, client, tmp_path, monkeypatch):
     monkeypatch.setattr(size, "MAX_PART_ROWS", 4000)
     clean = digests(carambola.sweep(tmp_path / "local", 60).path)
@@ -61,6 +62,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_parts(cli, client, tmp_pa
 
 
 @pytest.mark.slow
+@commands.needs_dasks_clock
 def test_a_worker_with_another_version_is_a_clear_error(cli, client, tmp_path):
     def pretend(version):
         client.run(lambda: setattr(__import__("carambola"), "__version__", version))
@@ -72,6 +74,7 @@ def test_a_worker_with_another_version_is_a_clear_error(cli, client, tmp_path):
 
 
 @pytest.mark.slow
+@commands.needs_dasks_clock
 @pytest.mark.parametrize("lost", ["the connection for a result", "the connection for tasks"])
 def test_a_lost_scheduler_is_a_clear_error(cluster, client, tmp_path, monkeypatch, lost):
     scheduler = cluster.scheduler
@@ -90,6 +93,7 @@ def test_a_lost_scheduler_is_a_clear_error(cluster, client, tmp_path, monkeypatc
 
 
 @pytest.mark.slow
+@commands.needs_dasks_clock
 def test_a_sweep_gives_up_on_a_cluster_whose_workers_are_gone(
     cluster, client, tmp_path, small_parts, monkeypatch
 ):
@@ -107,6 +111,7 @@ def test_a_sweep_gives_up_on_a_cluster_whose_workers_are_gone(
     assert carambola.sweep(tmp_path, 20).verify().replayed == 3472
 
 
+@commands.needs_dasks_clock
 def test_an_unreachable_scheduler(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("carambola._report.cluster._PATIENCE_SECONDS", 0.2)
     with socket.socket() as unlistening:

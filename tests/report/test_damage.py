@@ -56,7 +56,7 @@ def test_a_sweep_writes_only_the_damaged_part(folder, damage, checkpointed):
 def test_a_read_never_returns_damaged_rows(folder, damage):
     report = carambola.open_report(folder)
     damage(folder / PART)
-    with pytest.raises(ReportError, match=f"{PART} is damaged.*carambola sweep"):
+    with pytest.raises(ReportError, match=f"{PART.replace('/', '.')} is damaged.*carambola sweep"):
         report.carambolas()
 
 

@@ -110,7 +110,8 @@ def test_parts_do_not_depend_on_the_workers(folder, tmp_path):
 
 
 def test_the_command_sums_up_and_gives_a_line_that_works(cli, tmp_path):
-    result = cli("sweep", 20, "-o", tmp_path / 'it\'s "[red]"')
+    name = "it's [red]" if os.name == "nt" else 'it\'s "[red]"'  # Windows allows no " in a name.
+    result = cli("sweep", 20, "-o", tmp_path / name)
     assert (result.code, result.out) == (0, "")
     for total in ("3,472", "16,524", "15,136", "81,832", "kB", "Done in"):
         assert total in result.err

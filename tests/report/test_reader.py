@@ -1,4 +1,5 @@
 import json
+import os
 import tracemalloc
 
 import pandas as pd
@@ -143,10 +144,9 @@ def test_info_reads_no_rows(cli, folder, monkeypatch):
 
 
 def test_a_notebook_shows_a_reports_name_as_text(tmp_path):
-    report = carambola.sweep(tmp_path / "<b>", 10)
-    assert "<b>" in repr(report)
-    assert "&lt;b&gt;" in report._repr_html_()
-    assert "<b>" not in report._repr_html_()
+    report = carambola.sweep(tmp_path / "&lt;b", 10)  # Windows allows no < in a name.
+    assert "&lt;b" in repr(report)
+    assert "&amp;lt;b" in report._repr_html_()
 
 
 @pytest.mark.slow
@@ -159,6 +159,20 @@ print(*map(len, [report.boards(), report.shots(n=7)]), "numba" in sys.modules)
     assert commands.python(code, full_report.path).out == "100 1100 False\n"
 
 
+removes_open_files = pytest.mark.skipif(os.name == "nt", reason="removes a file that is open")
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows keeps a file that is open")
+def test_an_overwrite_works_once_the_reader_has_let_go(folder):
+    batches = carambola.open_report(folder).batches("carambolas")
+    next(batches)
+    with pytest.raises(PermissionError, match="close any program that has it open"):
+        carambola.sweep(folder, 10, overwrite=True)
+    batches.close()
+    assert carambola.sweep(folder, 10, overwrite=True).verify().replayed == 208
+
+
+@removes_open_files
 def test_a_report_that_was_replaced_says_so_even_between_two_batches(folder):
     report = carambola.open_report(folder)
     batches = report.batches("carambolas")
@@ -173,6 +187,7 @@ def test_a_report_that_was_replaced_says_so_even_between_two_batches(folder):
 
 
 @pytest.mark.parametrize("stage", ["sweep.remove_parts", "sweep.write_part"])
+@removes_open_files
 def test_a_part_that_vanishes_as_its_report_is_overwritten(folder, monkeypatch, stage):
     def stop(*arguments, **_):
         if stage == "sweep.remove_parts":

@@ -64,7 +64,7 @@ def test_a_damaged_part_is_named_and_mended(cli, report, damage):
 
 def test_expanding_names_a_missing_part(report):
     (report.path / PART).unlink()
-    with pytest.raises(ReportError, match=f"{PART} is damaged: it is missing"):
+    with pytest.raises(ReportError, match=f"{PART.replace('/', '.')} is damaged: it is missing"):
         report.carambolas()
 
 

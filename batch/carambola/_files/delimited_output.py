@@ -82,7 +82,7 @@ def _text_column(field: pa.Field, column: pa.Array) -> tuple[pa.Array, bool]:
     text = None
     if stored_as_meant and not pa.types.is_fixed_size_binary(field.type):
         with suppress(pa.ArrowException):
-            text = column.cast(pa.string())
+            text = _as_text(column)
     if text is None:
         kind = _extension(field) or field.type
         raise InputError(f"CSV cannot hold column {field.name} ({kind}); write Parquet")
@@ -90,6 +90,17 @@ def _text_column(field: pa.Field, column: pa.Array) -> tuple[pa.Array, bool]:
         return pc.binary_join_element_wise(text, column.type.unit, ""), False
     cells, needs_quotes = _guarded(text)
     return cells, bool(pc.any(needs_quotes).as_py())
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    """Where Arrow has no table of time zones, as on Windows, a time is written in UTC."""
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowInvalid:
+        if not pa.types.is_timestamp(column.type):
+            raise
+    in_utc = column.view(pa.timestamp(column.type.unit)).cast(pa.string())
+    return pc.binary_join_element_wise(in_utc, "Z", "")
 
 
 def _guarded(cells: pa.StringArray) -> tuple[pa.StringArray, pa.BooleanArray]:

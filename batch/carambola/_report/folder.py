@@ -55,7 +55,7 @@ def was_report(folder: Path) -> bool:
     return (
         any((folder / lock).exists() for lock in (_LOCK, _SOFT_LOCK))
         or any(folder.glob(f"{_STAGING}*"))
-        or (manifest.is_file() and f'"{FORMAT}"'.encode() in manifest.read_bytes())
+        or (manifest.is_file() and f'"{FORMAT}"'.encode() in patiently(manifest.read_bytes))
         or any(map(written_by_us, stored_parts(folder)))
     )
 
