@@ -92,8 +92,9 @@ def test_an_invalid_argument_is_a_closed_pipe_only_if_it_is(on_windows, monkeypa
 
 @pytest.mark.slow
 def test_a_path_that_the_locale_cannot_spell_is_still_printed(tmp_path):
-    report = carambola.sweep(tmp_path / "Łódź", 5)
-    result = commands.run("info", report.path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    report = carambola.sweep(tmp_path / "Ł", 5)
+    as_in_a_windows_pipe = os.environ | {"PYTHONIOENCODING": "cp1252:surrogateescape"}
+    result = commands.run("info", report.path, env=as_in_a_windows_pipe)
     assert (result.code, r"\u0141" in result.out) == (0, True)
 
 

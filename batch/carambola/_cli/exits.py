@@ -100,8 +100,8 @@ def whole_process() -> Iterator[None]:
     for name, access, mode in stand_ins:
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
-    if sys.stdout.errors == "strict":  # A path may have letters that the locale lacks.
-        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # A path may have letters that the locale lacks.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         yield
     except OSError as error:  # From --help or --version.
