@@ -70,7 +70,7 @@ class Boards:
 
     def within(self, n: range, m: range) -> Self:
         """Those that have their sides in these rising ranges."""
-        ours = self.only_strips(_which(self.strips.n, n)).strips
+        ours = self.only_strips(np.flatnonzero(_is_in(self.strips.n, n))).strips
         kept_m = _is_in(ours.m, m)
         if kept_m.all():
             return replace(self, strips=ours)
@@ -136,13 +136,6 @@ def distinct(values: Column) -> Column:
     """`np.unique` of positive numbers. It hashes them first, and is ten times slower."""
     ordered = np.sort(values)
     return ordered[np.diff(ordered, prepend=0) > 0]
-
-
-def _which(rising: Column, sides: range) -> slice | Column:
-    """Those that are among the sides. A slice saves a copy."""
-    if sides.step == 1:
-        return slice(*rising.searchsorted([sides.start, sides.stop]))
-    return np.flatnonzero(_is_in(rising, sides))
 
 
 def _is_in(values: Column, sides: range) -> NDArray[np.bool_]:
