@@ -153,5 +153,5 @@ def test_a_kernel_may_set_numbas_threads_even_in_a_file_of_that_name(write):
 
 def test_an_error_that_our_limit_on_threads_causes_names_the_option(write):
     write("greedy.py", "import numba; numba.set_num_threads(2)")
-    with pytest.raises(carambola.InputError, match="--workers holds it to 1"):
+    with pytest.raises(carambola.InputError, match="more threads than 1, raise --workers"):
         carambola.benchmark({"mine": "greedy.py:play"}, shots=10, workers=1)

@@ -52,7 +52,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             reply(turn)
     except InputError as error:
         if "thread" in str(error.__cause__).lower():
-            error.args = (f"{error}; --workers holds it to {workers}, so raise that or use fewer",)
+            error.args = (f"{error}; if it needs more threads than {workers}, raise --workers",)
         reply(error)
 
 

@@ -20,6 +20,7 @@ BLOCK_ROWS, BLOCK_BYTES = 2**17, 2**23
 
 Opener = Callable[..., AbstractContextManager[pq.ParquetFile]]
 """Opens the file, with more of `ParquetFile`'s options."""
+
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 # These list the old columns or rows, and their readers would believe them over the file.
 _STALE = (b"pandas", b"org.apache.spark.sql.parquet.row.metadata", b"parquet.avro.", b"carambola.")
