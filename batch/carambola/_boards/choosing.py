@@ -60,8 +60,10 @@ def chosen_from(stored: Grid, n: Sides, m: Sides, boards: "Tabular | None") -> B
 
 def _clipped(name: str, sides: Sides, stored: range) -> tuple[Sides, bool]:
     """A range may reach past a report, and past every limit. Also says whether it does."""
-    if sides is None or is_listed(sides):
-        return stored if sides is None else sides, False
+    if sides is None:
+        return stored, False
+    if is_listed(sides):
+        return sides, False
     rising = rising_range(name, sides)
     reaches_past = bool(rising) and rising[-1] >= stored.stop
     return range(rising.start, min(rising.stop, stored.stop), rising.step), reaches_past

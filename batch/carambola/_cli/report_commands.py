@@ -86,10 +86,7 @@ def sweep(
         say(f"Interrupted. {how_to_go_on(output, parameters, overwrite)}")
         raise
     except OSError as error:
-        fail(
-            1,
-            f"cannot write {output}: {error}. {how_to_go_on(output, parameters, overwrite)}",
-        )
+        fail(1, f"cannot write {output}: {error}. {how_to_go_on(output, parameters, overwrite)}")
     say(f"{report}\n\nDone in {time.perf_counter() - started:.1f} s. To open it:")
     say(f"  {how_to_open(output)}")
 

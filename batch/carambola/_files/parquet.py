@@ -135,9 +135,7 @@ def _block(
 
 
 def _bounded_blocks(opened: Opener) -> Iterator[pa.Table]:
-    """Pages may expand a thousandfold. So read as few rows as the widest could need, and join
-    them up where they are narrow.
-    """
+    """Read as few rows as the widest could need, and join them up where they are narrow."""
     held: list[pa.RecordBatch] = []
     rows = size = 0
     with opened() as file:

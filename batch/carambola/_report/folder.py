@@ -51,13 +51,16 @@ def require_ours(folder: Path) -> None:
 
 def was_report(folder: Path) -> bool:
     """Whether a sweep has written here. A copy or a wreck may keep only one of its signs."""
-    manifest = folder / MANIFEST
     return (
         any((folder / lock).exists() for lock in (_LOCK, _SOFT_LOCK))
         or any(folder.glob(f"{_STAGING}*"))
-        or (manifest.is_file() and f'"{FORMAT}"'.encode() in patiently(manifest.read_bytes))
+        or ((folder / MANIFEST).is_file() and f'"{FORMAT}"'.encode() in manifest_bytes(folder))
         or any(map(written_by_us, stored_parts(folder)))
     )
+
+
+def manifest_bytes(folder: Path) -> bytes:
+    return patiently((folder / MANIFEST).read_bytes)  # A sweep may be replacing it.
 
 
 def stored_parts(folder: Path) -> list[Path]:

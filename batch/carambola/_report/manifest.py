@@ -17,10 +17,10 @@ import msgspec
 from carambola._base.atomic import published
 from carambola._base.errors import InputError, ReportError
 from carambola._base.rules import chosen
-from carambola._base.system import patiently, quoted
+from carambola._base.system import quoted
 from carambola._boards.grid import EvenSides, Grid, format_sides
 from carambola._boards.plan import Part
-from carambola._report.folder import FORMAT, MANIFEST, was_report
+from carambola._report.folder import FORMAT, MANIFEST, manifest_bytes, was_report
 from carambola._report.tables import TABLES, TOTALS, StoredTable
 from carambola_kernels.constants import MAX_SWEEP_CUSHIONS, MAX_SWEEP_SIDE
 
@@ -135,10 +135,6 @@ def write_manifest(manifest: Manifest, folder: Path, staging: Path) -> None:
         draft.write_bytes(msgspec.json.format(text, indent=1) + b"\n")
 
 
-def _contents(folder: Path) -> bytes:
-    return patiently((folder / MANIFEST).read_bytes)  # A sweep may be replacing it.
-
-
 def _fields(folder: Path, contents: bytes) -> dict[str, Any]:
     fields = msgspec.json.decode(contents, type=dict[str, Any])
     if fields.get("format") != FORMAT:
@@ -153,14 +149,14 @@ def _fields(folder: Path, contents: bytes) -> dict[str, Any]:
 
 def refuse_later_format(folder: Path) -> None:
     with suppress(FileNotFoundError, *_DAMAGE):
-        _fields(folder, _contents(folder))
+        _fields(folder, manifest_bytes(folder))
 
 
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"{folder} is not a report: there is no {path}")
-    return _decoded(folder, _contents(folder))
+    return _decoded(folder, manifest_bytes(folder))
 
 
 def _decoded(folder: Path, contents: bytes) -> Manifest:
@@ -185,7 +181,7 @@ _cached = lru_cache(maxsize=8)(_decoded)
 def current_manifest(folder: Path, parameters: Parameters) -> Manifest:
     """The manifest of an open report, as it now stands. It is shared, so leave it unchanged."""
     try:
-        manifest = _cached(folder, _contents(folder))
+        manifest = _cached(folder, manifest_bytes(folder))
     except FileNotFoundError:
         raise ReportError(f"{folder} was replaced, moved or removed after it was opened") from None
     if manifest.parameters != parameters:

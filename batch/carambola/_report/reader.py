@@ -22,9 +22,7 @@ from carambola._report.verify import Verified, verify
 from carambola.judge import Cell
 from carambola_kernels.jit import loading
 
-if (
-    TYPE_CHECKING
-):  # Only reading rows needs pandas, which takes longer to import than a small sweep.
+if TYPE_CHECKING:  # Only reading rows needs pandas, which is slow to import.
     import pandas as pd
 
     from carambola._base.frames import Tabular
