@@ -21,7 +21,7 @@ test-fast: .venv/installed-dev
 
 # Each floor that pyproject.toml gives users becomes an exact version.
 test-oldest:
-	$(PYTHON) -m venv --clear .venv-oldest
+	$(PYTHON) -m venv .venv-oldest
 	.venv-oldest/bin/pip $(INSTALL) '.[test]' \
 		$$(sed -n '/^dependencies/,/^dask/s/.*"\(.*\)>=\(.*\)".*/\1==\2/p' pyproject.toml)
 	.venv-oldest/bin/pytest --numprocesses 2
@@ -41,16 +41,20 @@ bench: .venv/installed-dev
 	$(BIN)/pytest benchmarks --passes 7 --benchmark-json .benchmarks/latest.json
 	$(BIN)/python -m benchmarks.publish .benchmarks/latest.json .
 
+# An environment that is already there is added to, and never replaced. One from uv has no pip.
 .venv/usable:
-	@$(PYTHON) $(NEW_ENOUGH) || $(BIN)/python $(NEW_ENOUGH) 2>/dev/null || { \
+	@test -e .venv || $(PYTHON) $(NEW_ENOUGH) || { \
 		echo "Python 3.11 or later is needed. Name one, as in: make PYTHON=python3.12" >&2; exit 1; }
-	$(BIN)/python $(NEW_ENOUGH) 2>/dev/null && test -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv
+	test -e .venv || $(PYTHON) -m venv --without-pip .venv
+	@$(BIN)/python $(NEW_ENOUGH) || { \
+		echo ".venv has no Python 3.11 or later. Move it away, and run make again." >&2; exit 1; }
+	$(BIN)/python -c 'import pip' 2>/dev/null || $(BIN)/python -m ensurepip --default-pip
 	touch $@
 
 .venv/installed: pyproject.toml | .venv/usable
-	$(BIN)/pip $(INSTALL) .
+	$(BIN)/python -m pip $(INSTALL) .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | .venv/usable
-	$(BIN)/pip $(INSTALL) '.[dev]'
+	$(BIN)/python -m pip $(INSTALL) '.[dev]'
 	touch $@ .venv/installed

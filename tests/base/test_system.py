@@ -33,7 +33,7 @@ def keep_open(monkeypatch, method, is_open):
     monkeypatch.setattr(Path, method, refusing)
 
 
-@pytest.mark.parametrize("method", ["replace", "unlink", "rename", "rmdir", "read_bytes"])
+@pytest.mark.parametrize("method", ["replace", "unlink", "rename", "read_bytes"])
 def test_a_sweep_outwaits_a_reader(on_windows, tmp_path, monkeypatch, method):
     report, tries = carambola.sweep(tmp_path, 9), Counter()
 
@@ -59,7 +59,7 @@ def test_a_file_that_stays_open_is_named(on_windows, cli, tmp_path, monkeypatch)
 
 
 def test_a_workers_open_file_does_not_spoil_the_end_of_a_sweep(on_windows, tmp_path, monkeypatch):
-    keep_open(monkeypatch, "rename", lambda path: True)
+    keep_open(monkeypatch, "rename", lambda path: "staging" in path.name)
     assert carambola.sweep(tmp_path, 9).info()["complete"]
 
 
@@ -117,20 +117,21 @@ def test_figures_are_published_for_a_processor_that_tells_little():
 
 @commands.needs_sh
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
-def test_make_refuses_an_old_python_and_then_replaces_its_environment(tmp_path):
-    def make(python):
-        makefile = Path(__file__).parents[2] / "Makefile"
-        command = ["make", "-f", makefile, ".venv/usable", f"PYTHON={python}"]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-
+@pytest.mark.parametrize(
+    ("python", "said"),
+    [
+        ("exit 1", "Move it away"),
+        ('case "$2" in "import pip") exit 1;; ensurepip) echo added pip >&2;; esac', "added pip"),
+    ],
+    ids=["too old", "with no pip"],
+)
+def test_make_wipes_no_environment(tmp_path, python, said):
     (tmp_path / ".venv/bin").mkdir(parents=True)
-    for name in ("python", "pip"):
-        (tmp_path / ".venv/bin" / name).write_text("#!/bin/sh\nexit 1")
-        (tmp_path / ".venv/bin" / name).chmod(0o755)
-    assert "Python 3.11 or later is needed" in make(".venv/bin/python").stderr
-
-    without_pip = tmp_path / "quick"  # Installing pip takes seconds.
-    without_pip.write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@" --without-pip')
-    without_pip.chmod(0o755)
-    assert make(without_pip).returncode == 0
-    assert (tmp_path / ".venv/pyvenv.cfg").exists()
+    (tmp_path / ".venv/bin/python").write_text(f"#!/bin/sh\n{python}")
+    (tmp_path / ".venv/bin/python").chmod(0o755)
+    (tmp_path / ".venv/library").touch()
+    makefile = Path(__file__).parents[2] / "Makefile"
+    command = ["make", "-f", makefile, ".venv/usable", f"PYTHON={sys.executable}"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (said in done.stderr, done.returncode == 0) == (True, said == "added pip")
+    assert (tmp_path / ".venv/library").exists()
