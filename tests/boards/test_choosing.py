@@ -81,14 +81,6 @@ def test_each_reader_gives_the_rows_of_the_boards_chosen(tmp_path, small_parts, 
                 assert_frame_equal(found, with_red(expected, (1, 7))[last])
 
 
-@pytest.mark.filterwarnings("ignore:the report holds only")
-def test_a_report_gives_only_the_listed_boards_that_it_holds(tmp_path):
-    report = carambola.sweep(tmp_path, n=range(5, 12, 2), m=range(6, 13, 3), tables="runs")
-    asked = {"n": [3, 7, 7, 8, 11, 500], "m": [9, 9, 10, 9, 12, 9]}
-    held = {"n": [7, 11], "m": [9, 12]}
-    assert_frame_equal(report.carambolas(boards=asked), carambola.find_carambolas(boards=held))
-
-
 @pytest.mark.slow
 @settings(max_examples=40)
 @given(

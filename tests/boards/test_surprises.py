@@ -1,6 +1,7 @@
 """What an analyst may pass or do without a second thought gets no plausible wrong answer."""
 
 import warnings
+from functools import partial
 
 import pandas as pd
 import polars as pl
@@ -21,27 +22,27 @@ def report(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("asked", "boards"),
+    ("asked", "lacking"),
     [
-        ({"n": 13, "m": 45}, 0),
-        ({"n": 10**30}, 0),
+        ({"n": 13, "m": 45}, 1),
         ({"n": range(12, 14), "m": 4}, 1),
-        ({"n": 7, "m": range(4, 7)}, 2),
-        ({"n": [7, 13], "m": 4}, 1),
+        ({"n": 7, "m": range(4, 7)}, 1),
+        ({"n": [7, 13]}, 5),
         ({"boards": {"n": [7, 7], "m": [10, 11]}}, 1),
     ],
 )
-def test_a_board_that_a_report_lacks_gets_one_warning(report, asked, boards):
-    with pytest.warns(UserWarning, match="holds only n = 3:12 and m = 4:12:2") as caught:
-        assert len(report.boards(**asked)) == boards
-        report.batches("carambolas", **asked)
-    assert [warning.filename for warning in caught] == [__file__] * 2
+def test_a_board_that_a_report_lacks_is_refused(report, asked, lacking):
+    message = f"holds only n = 3:12 and m = 4:12:2, and lacks {lacking} .*`find_carambolas`"
+    for read in (report.boards, report.runs, report.shots, partial(report.batches, "carambolas")):
+        with pytest.raises(InputError, match=message):
+            read(**asked)
 
 
-@pytest.mark.parametrize("n", [None, 2, range(13), [0, 2, 12], range(12, 0, -1), range(50, 50)])
-def test_sides_too_short_for_a_red_get_no_warning(report, n):
-    with warnings.catch_warnings(action="error"):
-        report.carambolas(n=n)
+@pytest.mark.parametrize(
+    ("n", "boards"), [(2, 0), (range(13), 50), ([0, 2, 12], 5), (range(50, 50), 0)]
+)
+def test_sides_too_short_for_a_red_add_nothing(report, n, boards):
+    assert len(report.boards(n=n)) == boards
 
 
 def test_a_summary_warns_of_the_columns_that_it_replaces():

@@ -1,6 +1,5 @@
 """From a caller's ranges, lists and tables to `Boards`."""
 
-import warnings
 from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
@@ -23,14 +22,11 @@ from carambola._boards.grid import (
     format_sides,
     is_listed,
     limited_range,
-    rising_range,
 )
 from carambola._boards.strips import Boards, distinct, range_column
 from carambola.judge import Cell
 from carambola_kernels.arrays import Column
 from carambola_kernels.constants import MAX_SWEEP_SIDE
-
-_READERS_CALLER = 4  # Frames up from `chosen_from`.
 
 
 def chosen_boards(
@@ -46,27 +42,18 @@ def chosen_boards(
 
 def chosen_from(stored: Grid, n: Sides, m: Sides, boards: "Tabular | None") -> Boards:
     """Those of a report's boards that were asked for. An axis left out is the report's own."""
-    past_n = past_m = False
     if boards is None:
-        (n, past_n), (m, past_m) = _clipped("n", n, stored.n), _clipped("m", m, stored.m)
+        n = stored.n if n is None else n
+        m = stored.m if m is None else m
     asked = chosen_boards(None, n, m, boards, stored.cushions)
-    held = asked.within(stored.n, stored.m)
-    if past_n or past_m or len(held) < len(asked):
-        extent = f"n = {format_sides(stored.n)} and m = {format_sides(stored.m)}"
-        warning = f"the report holds only {extent}; other boards add no rows, even if they score"
-        warnings.warn(warning, stacklevel=_READERS_CALLER)
-    return held
-
-
-def _clipped(name: str, sides: Sides, stored: range) -> tuple[Sides, bool]:
-    """A range may reach past a report, and past every limit. Also says whether it does."""
-    if sides is None:
-        return stored, False
-    if is_listed(sides):
-        return sides, False
-    rising = rising_range(name, sides)
-    reaches_past = bool(rising) and rising[-1] >= stored.stop
-    return range(rising.start, min(rising.stop, stored.stop), rising.step), reaches_past
+    lacking = len(asked) - len(asked.within(stored.n, stored.m))
+    if lacking:
+        raise InputError(
+            f"the report holds only n = {format_sides(stored.n)} and m = {format_sides(stored.m)}, "
+            f"and lacks {lacking:,} of the boards asked for; `find_carambolas`, `find_runs` and "
+            "`summarize_boards` answer for any board, and need no report"
+        )
+    return asked
 
 
 def board_table(boards: Tabular, *sizes: object) -> pd.DataFrame:
