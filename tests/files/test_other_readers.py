@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import carambola
 from carambola._files import parquet
 from carambola._files.output import saving
 from tests import oracle
@@ -87,3 +88,16 @@ def test_a_saved_table_has_statistics_for_every_column(tmp_path):
         save(pd.DataFrame({"kernel": ["ours"], "shots": [1], "ratio": [0.5], "correct": [True]}))
     group = pq.read_metadata(tmp_path / "saved.parquet").row_group(0)
     assert [group.column(i).statistics.has_min_max for i in range(4)] == [True] * 4
+
+
+@pytest.mark.filterwarnings("ignore:.*fastparquet")
+@pytest.mark.parametrize("command", [["simulate", "--cushions", 10**9], ["move", "--dt", 7]])
+def test_fastparquet_reads_what_pyarrow_does(cli, tmp_path, command):
+    shots = carambola.sample_shots(500, 10**9)
+    balls = {"width": shots.n, "height": shots.m, "x": 1, "y": 1, "vx": shots.n**2, "vy": -shots.m}
+    rows = shots.assign(**balls, note="text", gaps=shots.n.astype("Int64").mask(shots.n % 2 == 0))
+    rows.to_parquet(tmp_path / "in.parquet")
+    target = tmp_path / "out.parquet"
+    assert cli(*command, tmp_path / "in.parquet", "-o", target).code == 0
+    theirs, ours = (pd.read_parquet(target, engine=name) for name in ("fastparquet", "pyarrow"))
+    assert theirs.to_csv() == ours.to_csv()

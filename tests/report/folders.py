@@ -8,21 +8,20 @@ import pyarrow.parquet as pq
 from carambola._report import manifest
 
 ALL_TABLES = ("boards", "carambolas", "shots", "runs")
+PARTS = "*/part-0*.parquet"
 PART = "carambolas/part-000001.parquet"
 
 
 def digests(folder):
     return {
         path.relative_to(folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
-        for path in folder.glob("*/*.parquet")
+        for path in folder.glob(PARTS)
     }
 
 
 def identities(folder):
     """These change when a file is written again, even with the same bytes."""
-    return {
-        path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in folder.glob("*/*.parquet")
-    }
+    return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in folder.glob(PARTS)}
 
 
 def edit_manifest(folder, change):

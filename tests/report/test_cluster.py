@@ -45,7 +45,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_parts(cli, client, tmp_pa
     victims = [psutil.Process(min(client.run(os.getpid).values()))]
 
     def killing(self, future, result=Cluster._result):
-        if victims and any(folder.glob("carambolas/*")):
+        if victims and any(folder.glob("carambolas/part-0*")):
             victims.pop().kill()
         return result(self, future)
 
@@ -100,12 +100,12 @@ def test_a_sweep_gives_up_on_a_cluster_whose_workers_are_gone(
     monkeypatch.setattr("carambola._report.cluster._PATIENCE_SECONDS", 0.1)
     monkeypatch.setattr("carambola._report.cluster._DESERTED_SECONDS", 0.5)
 
-    def lose_the_workers(folder):
+    def lose_the_workers(*_):
         cluster.scale(0)
         commands.wait_until(lambda: not client.nthreads())
 
     # That step comes after the workers are checked, and before they get any part.
-    monkeypatch.setattr(sweep, "remove_parts", lose_the_workers)
+    monkeypatch.setattr(sweep, "clear", lose_the_workers)
     with pytest.raises(ReportError, match=r"no workers for 0\.5 seconds"):
         carambola.sweep(tmp_path, 20, executor=client)
     assert carambola.sweep(tmp_path, 20).verify().replayed == 3472

@@ -40,7 +40,7 @@ def clean(tmp_path_factory, monkeypatch):
 
 
 def parts(folder):
-    return len(list(folder.glob("carambolas/*")))
+    return len(list(folder.glob("carambolas/part-0*")))
 
 
 def paused_sweep(folder):
@@ -113,7 +113,8 @@ def test_a_running_sweep_admits_readers_and_no_second_writer(cli, tmp_path, clea
             assert (second.code, "another sweep is writing" in second.err) == (1, True)
         finished = carambola.open_report(tmp_path, partial=True).carambolas(columns=["steps"])
         assert len(finished) == parts(tmp_path) * PART_ROWS > 0
-        assert finished.equals(pd.read_parquet(tmp_path / "carambolas", columns=["steps"]))
+        with pytest.raises(ValueError, match="part--unfinished"):
+            pd.read_parquet(tmp_path / "carambolas")
         process.communicate()
     assert process.returncode == 0
     assert digests(tmp_path) == clean

@@ -1,4 +1,4 @@
-"""Other programs' filters find every row of a report."""
+"""Other programs read every row of a report, and their filters lose none."""
 
 import dask.dataframe as dd
 import duckdb
@@ -10,6 +10,8 @@ import pytest
 import carambola
 from carambola._report import size, worker
 from tests.report.folders import ALL_TABLES
+
+WIDELY_SPACED = range(3, 10**6 + 1, 90_909)
 
 
 def rows_found(folder, column, value):
@@ -36,3 +38,27 @@ def test_a_filter_on_any_column_finds_all_its_rows(tmp_path, monkeypatch, table)
         for value in [*counts] if column == "outcome" else (min(counts), max(counts)):
             found = rows_found(folder, column, value)
             assert found == dict.fromkeys(found, counts[value]), (column, value)
+
+
+@pytest.mark.filterwarnings("ignore:.*fastparquet")
+@pytest.mark.parametrize(
+    ("table", "boards"),
+    [
+        *((table, {"max_size": size}) for table in ALL_TABLES for size in (2, 12)),
+        *(("boards", {"n": n, "m": range(3, 5794)}) for n in (5793, 5800, 12_000, 30_000)),
+        ("boards", {"n": WIDELY_SPACED, "m": WIDELY_SPACED, "cushions": 100}),
+        ("runs", {"n": WIDELY_SPACED, "m": WIDELY_SPACED, "cushions": 100}),
+        ("carambolas", {"n": range(9, 10**6, 999_990), "m": 10**6 - 6, "cushions": 100}),
+        ("shots", {"n": 3, "m": range(3, 10**5, 99_000), "cushions": 100}),
+    ],
+)
+def test_fastparquet_reads_what_pyarrow_does(tmp_path, table, boards):
+    folder = carambola.sweep(tmp_path, **boards, tables=table).path / table
+    theirs, ours = (pd.read_parquet(folder, engine=name) for name in ("fastparquet", "pyarrow"))
+    pd.testing.assert_frame_equal(theirs.astype(ours.dtypes), ours, check_categorical=False)
+
+
+def test_boards_keep_their_deltas_to_size_5000(tmp_path):
+    report = carambola.sweep(tmp_path, n=5000, m=range(3, 5001), tables="boards")
+    group = pq.read_metadata(report.path / "boards/part-000000.parquet").row_group(0)
+    assert all("DELTA_BINARY_PACKED" in group.column(i).encodings for i in range(9))

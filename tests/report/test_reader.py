@@ -12,13 +12,12 @@ import carambola
 from carambola import InputError, ReportError
 from carambola._base import memory
 from carambola._report import selection, size, worker
-from carambola._report.folder import remove_parts
+from carambola._report.contents import clear
 from tests import commands
 from tests.report.folders import ALL_TABLES, edit_manifest, forget_digests
 
 
 @pytest.mark.parametrize("table", ALL_TABLES)
-@pytest.mark.filterwarnings("ignore:the report holds only")
 def test_a_selection_equals_a_filter_of_the_whole(full_report, table):
     read = getattr(full_report, table)
     whole = read()
@@ -26,8 +25,8 @@ def test_a_selection_equals_a_filter_of_the_whole(full_report, table):
         ({"n": 7}, "n == 7"),
         ({"m": 9}, "m == 9"),
         ({"n": 8, "m": 11}, "n == 8 and m == 11"),
-        ({"n": range(11, 3, -3), "m": range(6, 10**20)}, "n in (5, 8, 11) and m >= 6"),
-        ({"n": 13}, "n == 13"),
+        ({"n": range(11, 3, -3), "m": range(6, 13)}, "n in (5, 8, 11) and m >= 6"),
+        ({"n": 2}, "n == 2"),
     ]:
         expected = whole.query(query).reset_index(drop=True)
         assert_frame_equal(read(**sides), expected)
@@ -186,12 +185,12 @@ def test_a_report_that_was_replaced_says_so_even_between_two_batches(folder):
     assert "was replaced" in repr(report)
 
 
-@pytest.mark.parametrize("stage", ["sweep.remove_parts", "sweep.write_part"])
+@pytest.mark.parametrize("stage", ["sweep.clear", "sweep.write_part"])
 @removes_open_files
 def test_a_part_that_vanishes_as_its_report_is_overwritten(folder, monkeypatch, stage):
     def stop(*arguments, **_):
-        if stage == "sweep.remove_parts":
-            remove_parts(*arguments)
+        if stage == "sweep.clear":
+            clear(*arguments)
         raise KeyboardInterrupt
 
     batches = carambola.open_report(folder).batches("carambolas")

@@ -32,13 +32,12 @@ def test_known_runs():
 
 
 @pytest.mark.parametrize("cushions", [3, 40])
-@pytest.mark.parametrize("sides", [{}, {"n": 29}, {"m": range(4, 40, 7)}, {"n": 99}])
-@pytest.mark.filterwarnings("ignore:the report holds only")
+@pytest.mark.parametrize("sides", [{}, {"n": 29}, {"m": range(4, 40, 7)}, {"n": 2}])
 def test_runs_expand_across_parts_and_batches(tmp_path, small_parts, monkeypatch, cushions, sides):
     monkeypatch.setattr(selection, "_GROUPS_PER_BATCH", 1)
     monkeypatch.setattr(pieces, "_ROWS_PER_PIECE", 999)
     report = carambola.sweep(tmp_path, 40, tables="runs", cushions=cushions)
-    expected = carambola.find_carambolas(40, **sides, cushions=cushions).query("n <= 40")
+    expected = carambola.find_carambolas(40, **sides, cushions=cushions)
     assert_frame_equal(report.carambolas(**sides), expected, check_index_type=False)
     batches = list(report.batches("carambolas", **sides, columns=["steps", "m"]))
     assert all(0 < len(batch) <= 999 for batch in batches)

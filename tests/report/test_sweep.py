@@ -129,7 +129,7 @@ def test_a_later_format_is_refused_and_kept(cli, folder, command):
     [
         lambda text: text[:200],
         lambda text: b"",
-        lambda text: b"[]",
+        lambda text: bytes(len(text)),
         lambda text: b"\xff" + text,
         lambda text: text.replace(b"3472", b"3473"),
     ],

@@ -35,6 +35,20 @@ def files_in(folder: Path) -> list[Path]:
     return [path for path in folder.glob("*") if not path.name.startswith((".DS_Store", "._"))]
 
 
+def sync_folder(folder: Path) -> None:
+    """Put the names of its files on the disk. Windows and some file systems have no call for it."""
+    if WINDOWS:
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+            raise
+    finally:
+        os.close(descriptor)
+
+
 def quoted(path: Path) -> str:
     """For a command that the user will paste."""
     return f'"{path}"' if WINDOWS else shlex.quote(str(path))

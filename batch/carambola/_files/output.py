@@ -15,6 +15,7 @@ from carambola._base.atomic import replacing, streaming_to
 from carambola._base.errors import InputError
 from carambola._files.delimited_output import encode_delimited, write_delimited
 from carambola._files.parquet import SUFFIXES
+from carambola._report.folder import keep_out_of_tables
 
 _DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 
@@ -27,6 +28,8 @@ class Format(NamedTuple):
 
 
 def output_format(target: Path | None) -> Format:
+    if target:
+        keep_out_of_tables(target)
     suffix = ".csv" if target is None else target.suffix.lower()
     if suffix in SUFFIXES:
         return Format(encode_parquet, write_parquet)
@@ -87,7 +90,7 @@ def write_parquet(blocks: Iterator[pa.Table], sink: BinaryIO) -> None:
         sink,
         first.schema,
         use_dictionary=[name for name in names if name not in integers],
-        column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
+        data_page_version="1.0",  # fastparquet misreads version 2, and deltas of large values.
         write_statistics=True,  # Dask's filters lose every row of a column without them.
         write_page_checksum=True,
     ) as writer:

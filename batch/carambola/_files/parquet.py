@@ -14,6 +14,8 @@ import pyarrow.parquet as pq
 
 from carambola._base.errors import InputError
 from carambola._files.block import Block, LazyBlock, proper_names
+from carambola._report.folder import is_table
+from carambola._report.reader import open_report
 
 SUFFIXES = (".parquet", ".parq", ".pq")
 BLOCK_ROWS, BLOCK_BYTES = 2**17, 2**23
@@ -109,6 +111,8 @@ def _common_schema(files: dict[Path, Opener]) -> pa.Schema:
 def _files(source: Path) -> list[Path]:
     if not source.is_dir():
         return [source]
+    if is_table(source.resolve()):
+        open_report(source.resolve().parent)  # It refuses one that is incomplete.
     paths = sorted(path for path in source.iterdir() if not path.name.startswith((".", "_")))
     others = [path.name for path in paths if path.is_dir() or path.suffix.lower() not in SUFFIXES]
     if others or not paths:

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from carambola._base.atomic import replacing
 from carambola._base.errors import InputError
 from carambola._plot import board, maps, paths, ratios
+from carambola._report.folder import keep_out_of_tables
 from carambola._report.reader import Report
 from carambola._shots.scoring import MAX_DRAWN_CUSHIONS
 
@@ -29,6 +30,7 @@ def saved_figure(path: Path, inches: tuple[float, float] = _ONE_PICTURE) -> Iter
     form = path.suffix.lower().removeprefix(".")
     if form not in _FORMATS:
         raise InputError(f"cannot tell which format {path} is; end it in .png, .svg or .pdf")
+    keep_out_of_tables(path)
     with replacing(path) as draft:
         draft.touch()
         figure = Figure(inches, layout="compressed")

@@ -1,4 +1,4 @@
-"""A report's folder: which files are ours, and who may write them."""
+"""A report's folder: how it is recognised, and who may write there."""
 
 import errno
 import os
@@ -22,7 +22,7 @@ MANIFEST = "manifest.json"
 _LOCK = ".carambola.lock"
 _SOFT_LOCK = ".carambola.soft-lock"  # Held for as long as it exists.
 _STAGING = ".carambola-staging-"
-_PART = re.compile(r"part-\d{6,}\.parquet")
+_OUR_FORMAT = re.compile(rf'"format":\s*"{FORMAT}"'.encode())
 _KERNEL_ENOTSUPP = 524  # Linux's own number, which some drivers let out, as Cray's DVS does.
 _NO_FLOCK = {errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP, _KERNEL_ENOTSUPP}
 
@@ -38,6 +38,7 @@ def local_folder(path: str | os.PathLike[str]) -> Path:
 
 def require_ours(folder: Path) -> None:
     """Refuse to write anywhere but in a new or empty folder, or in a report."""
+    keep_out_of_tables(folder)
     if not folder.exists():
         return
     if not folder.is_dir():
@@ -54,31 +55,33 @@ def was_report(folder: Path) -> bool:
     return (
         any((folder / lock).exists() for lock in (_LOCK, _SOFT_LOCK))
         or any(folder.glob(f"{_STAGING}*"))
-        or ((folder / MANIFEST).is_file() and f'"{FORMAT}"'.encode() in manifest_bytes(folder))
-        or any(map(written_by_us, stored_parts(folder)))
+        or has_our_manifest(folder)
+        or any(map(written_by_us, files_in_tables(folder)))
     )
+
+
+def has_our_manifest(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file() and bool(_OUR_FORMAT.search(manifest_bytes(folder)))
+
+
+def is_table(folder: Path) -> bool:
+    return folder.name in TABLES and has_our_manifest(folder.parent)
+
+
+def keep_out_of_tables(target: Path) -> None:
+    for folder in filter(is_table, target.resolve().parents):
+        raise InputError(
+            f"{target} is inside the table `{folder.name}` of a report, where other programs "
+            "would read it as rows of that table; write it somewhere else"
+        )
 
 
 def manifest_bytes(folder: Path) -> bytes:
     return patiently((folder / MANIFEST).read_bytes)  # A sweep may be replacing it.
 
 
-def stored_parts(folder: Path) -> list[Path]:
-    """Every file that is named like a part, whatever the manifest says."""
-    paths = (path for table in TABLES for path in (folder / table).glob("*"))
-    return [path for path in paths if _PART.fullmatch(path.name)]
-
-
-def has_contents(folder: Path) -> bool:
-    return (folder / MANIFEST).exists() or bool(stored_parts(folder))
-
-
-def remove_parts(folder: Path) -> None:
-    for path in stored_parts(folder):
-        patiently(path.unlink)
-    for table in (folder / name for name in TABLES):
-        if table.is_dir() and not any(table.iterdir()):
-            patiently(table.rmdir)
+def files_in_tables(folder: Path) -> list[Path]:
+    return [path for table in TABLES for path in files_in(folder / table)]
 
 
 @contextmanager

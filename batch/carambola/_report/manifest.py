@@ -16,6 +16,7 @@ import msgspec
 
 from carambola._base.atomic import published
 from carambola._base.errors import InputError, ReportError
+from carambola._base.hive import refuse_misleading_folders
 from carambola._base.rules import chosen
 from carambola._base.system import quoted
 from carambola._boards.grid import EvenSides, Grid, format_sides
@@ -67,6 +68,16 @@ class Parameters(msgspec.Struct):
     def format_version(self) -> int:
         """The oldest that has these tables, so that older releases read all that they can."""
         return max((table.format_version for table in self.stored_tables), default=1)
+
+    def check_place(self, folder: Path) -> None:
+        """Refuse a folder whose name would make other programs misread a new report."""
+        sides = {"n": self.grid.n, "m": self.grid.m}
+
+        def all_rows_have(column: str, value: str) -> bool:
+            return column in sides and all(str(side) == value for side in sides[column])
+
+        columns = [name for table in self.stored_tables for name in table.listing.columns]
+        refuse_misleading_folders(folder, columns, all_rows_have)
 
     def options(self) -> dict[str, str]:
         """As the command line spells them."""

@@ -1,10 +1,12 @@
 """How a part is laid out as Parquet, and how it is read back."""
 
+import base64
 import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +34,7 @@ def writer_options(grid: Grid, table: StoredTable) -> dict[str, Any]:
         "column_encoding": dict.fromkeys(table.deltas(grid), "DELTA_BINARY_PACKED"),
         "compression": "zstd",
         "compression_level": table.zstd_level,
-        "data_page_version": "2.0",
+        "data_page_version": "1.0",  # fastparquet misreads deltas in version 2.
         "max_rows_per_page": GROUP_ROWS,
         "write_batch_size": GROUP_ROWS,
         "data_page_size": 32 * GROUP_ROWS,
@@ -42,11 +44,17 @@ def writer_options(grid: Grid, table: StoredTable) -> dict[str, Any]:
 
 
 def encode(
-    sink: pa.NativeFile, grid: Grid, table: StoredTable, groups: Iterable[pa.RecordBatch]
+    sink: pa.NativeFile,
+    grid: Grid,
+    table: StoredTable,
+    part: Part,
+    groups: Iterable[pa.RecordBatch],
 ) -> None:
     """Write one row group a batch, and note in the footer the first and last board of each."""
+    last_n, _ = part.last
+    boards_so_far = replace(grid, n=range(grid.n.start, last_n + 1, grid.n.step))
     spans = []
-    with pq.ParquetWriter(sink, table.schema, **writer_options(grid, table)) as writer:
+    with pq.ParquetWriter(sink, table.schema, **writer_options(boards_so_far, table)) as writer:
         for group in groups:
             writer.write_batch(group)
             spans.append(span_of(group))
@@ -102,10 +110,19 @@ def _explained(error: Exception, path: Path, part: Part) -> Exception:
     return OSError(f"{path} is sound, but this machine failed to read it: {error}")
 
 
-def written_by_us(path: Path) -> bool:
-    with suppress(OSError, pa.ArrowException):
-        return _SPANS in (pq.read_metadata(path.absolute()).metadata or {})
-    return False
+def written_by_us(path: Path) -> bool | None:
+    """None if the file does not open as Parquet, so that its footer cannot tell."""
+    if not path.is_file():
+        return False
+    try:
+        footer = pq.read_metadata(path.absolute()).metadata or {}
+        # If pyarrow saves a part again, it copies our key into its own record of the schema.
+        saved_again = _SPANS in base64.b64decode(footer.get(b"ARROW:schema", b""))
+    except (OSError, ValueError) as error:
+        if getattr(error, "errno", None):  # The machine failed, and the file may be sound.
+            raise
+        return None
+    return _SPANS in footer and not saved_again
 
 
 def group_spans(file: pq.ParquetFile) -> list[tuple[Board, Board]]:

@@ -54,7 +54,7 @@ def bytes_per_row(grid: Grid, tally: Tally, table: StoredTable) -> float:
     encoded = 0
     for trial in trials:
         with pa.MockOutputStream() as sink:
-            encode(sink, grid, table, table.groups(grid, trial, GROUP_ROWS))
+            encode(sink, grid, table, trial, table.groups(grid, trial, GROUP_ROWS))
             encoded += sink.size()
     return encoded / sum(trial.rows for trial in trials)
 
@@ -97,6 +97,7 @@ def dry_run(parameters: Parameters, path: str | None, workers: int | None) -> st
     folder, grid = local_folder(path or "."), parameters.grid
     if path:
         require_ours(folder)
+        parameters.check_place(folder)
     with announcing_compiles(enabled=True):
         tally = tally_of(grid, worker_count(workers), progress=True)
         rows = rows_of(tally, parameters.stored_tables)

@@ -20,16 +20,9 @@ from carambola._boards.grid import EvenSides
 from carambola._boards.plan import Tally
 from carambola._report import size
 from carambola._report.cluster import Cluster
+from carambola._report.contents import clear, mark_unfinished, mark_whole, own_parts
 from carambola._report.describe import listed_files
-from carambola._report.folder import (
-    MANIFEST,
-    has_contents,
-    local_folder,
-    remove_parts,
-    require_ours,
-    sole_writer,
-    stored_parts,
-)
+from carambola._report.folder import MANIFEST, local_folder, require_ours, sole_writer
 from carambola._report.manifest import (
     DEFAULT_TABLES,
     Entry,
@@ -81,7 +74,7 @@ def sweep(
     executor : concurrent.futures.Executor or distributed.Client, optional
         Writes the parts instead. Its workers must see `path`.
     overwrite : bool
-        Replace a report's own files, and nothing else.
+        Replace the files that an earlier sweep wrote, and no others.
     progress : bool
         Show progress on standard error, or in the notebook.
 
@@ -92,7 +85,7 @@ def sweep(
     Raises
     ------
     InputError
-        If the folder holds something else, or the disk is too small.
+        If the folder is not a report, a file of yours is in the way, or the disk is too small.
     ReportError
         If another sweep is writing there, or the workers fail.
 
@@ -111,22 +104,23 @@ def sweep(
     with announcing_compiles(progress):
         is_new = not files_in(folder)
         # A new report is planned before its folder is made, so a refusal leaves nothing behind.
-        planned = _planned(folder, parameters, threads, progress) if is_new else None
+        planned = _planned(folder, parameters, [], threads, progress) if is_new else None
         with sole_writer(folder) as staging:
             orders = Orders(carambola.__version__, staging.absolute(), parameters.grid)
             if cluster:
                 list(cluster.map(check_worker, [orders]))
 
-            if has_contents(folder) and not overwrite:
+            refuse_later_format(folder)  # We do not know which files are its own.
+            parts = own_parts(folder, parameters.tables)
+            if (parts or (folder / MANIFEST).exists()) and not overwrite:
                 manifest = _same_sweep(folder, parameters)
                 missing = _missing_parts(orders, manifest, threads, progress)
             else:
-                refuse_later_format(folder)  # We do not know which files are its own.
-                manifest = planned or _planned(folder, parameters, threads, progress)
-                # The manifest goes first, so that readers see why.
-                patiently(lambda: (folder / MANIFEST).unlink(missing_ok=True))
-                remove_parts(folder)
+                manifest = planned or _planned(folder, parameters, parts, threads, progress)
+                clear(folder, parts, parameters.tables, staging)
                 missing = list(manifest.entries())
+            for table in manifest.parts.keys() - {entry.table.name for entry in missing}:
+                mark_whole(folder / table)  # A sweep may have stopped just after its last part.
 
             if manifest.complete and not missing:
                 notice(progress, f"{folder} is already complete; nothing to do.")
@@ -177,15 +171,16 @@ def _missing_parts(orders: Orders, manifest: Manifest, threads: int, progress: b
         tally = size.tally_of(orders.grid, threads, progress)
         size.require_disk(folder, orders.grid, tally, rows)
         notice(progress, f"Resuming: {len(missing):,} of {plural(len(entries), 'part')} to write.")
-    for damaged in present.intersection(entry.name for entry in missing):
-        patiently((folder / damaged).unlink)
     return missing
 
 
-def _planned(folder: Path, parameters: Parameters, threads: int, progress: bool) -> Manifest:
+def _planned(
+    folder: Path, parameters: Parameters, old_parts: list[Path], threads: int, progress: bool
+) -> Manifest:
     """The manifest of a report that is still to be written, if the disk can hold it."""
     grid = parameters.grid
-    reclaimed = sum(path.lstat().st_size for path in stored_parts(folder))
+    parameters.check_place(folder)
+    reclaimed = sum(path.lstat().st_size for path in old_parts)
 
     def require_disk(tally: Tally) -> None:
         size.require_disk(
@@ -222,14 +217,20 @@ def _finish(
     folder = orders.staging.parent
     manifest.complete = False
     write_manifest(manifest, folder, orders.staging)
-    for table in manifest.parts:
-        (folder / table).mkdir(exist_ok=True)
+    parts_left = Counter(entry.table.name for entry in missing)
+    for table in parts_left:
+        mark_unfinished(folder / table, orders.staging)
+    for damaged in listed_files(folder, manifest).intersection(entry.name for entry in missing):
+        patiently((folder / damaged).unlink)
 
     saved = time.monotonic()
     rows = sum(entry.part.rows for entry in missing)
     with progress_line(progress, "Sweeping", rows, "rows") as advance:
         for entry, file in zip(missing, written, strict=True):
             entry.part.bytes, entry.part.sha256 = file
+            parts_left[entry.table.name] -= 1
+            if not parts_left[entry.table.name]:
+                mark_whole(folder / entry.table.name)
             advance(entry.part.rows)
             if time.monotonic() - saved > _CHECKPOINT_SECONDS:
                 write_manifest(manifest, folder, orders.staging)

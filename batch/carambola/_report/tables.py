@@ -21,6 +21,8 @@ TOTALS = ("shots", *OUTCOMES)
 """The columns of `boards` that add up."""
 
 _LONG_LEG = 2000
+_MOST_IN_DELTAS = 2**27
+"""fastparquet misreads deltas of larger values. Only `boards` can hold any."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,13 +108,23 @@ def _long_legs(grid: Grid) -> bool:
     return min(grid.n.stop, grid.m.stop) > _LONG_LEG
 
 
+def _narrow_board_columns(grid: Grid) -> list[str]:
+    """Those whose values are small enough for deltas on every board."""
+    a, b = grid.n.stop - 2, grid.m.stop - 2  # Of the largest.
+    shots = 4 * (a - 1) * (b - 1)
+    most = dict.fromkeys(["shots", "corner", "cushion_limit"], shots)
+    most["early_hit"] = 4 * grid.cushions * min(a, b)  # No leg is longer than the shorter side.
+    most["steps_to_corner"] = a * b
+    return [name for name in BOARDS.columns if most.get(name, 0) < _MOST_IN_DELTAS]
+
+
 _ALL = (
     StoredTable(
         "boards",
         BOARDS,
         carambolas=lambda rows: int(as_numpy(rows["carambola"]).sum()),
         total_rows=lambda grid, totals: grid.boards,
-        deltas=lambda grid: BOARDS.columns,
+        deltas=_narrow_board_columns,
     ),
     StoredTable(
         "carambolas",

@@ -14,6 +14,7 @@ from carambola._base.progress import announcing_compiles, progress_line
 from carambola._base.threads import threaded_map
 from carambola._boards.exhaustive import recount
 from carambola._boards.grid import Grid
+from carambola._report.contents import UNFINISHED
 from carambola._report.describe import listed_files
 from carambola._report.manifest import Entry, Manifest
 from carambola._report.part_file import (
@@ -122,6 +123,8 @@ def _check_rows(folder: Path, grid: Grid, entry: Entry) -> int:
 def _strays(folder: Path, manifest: Manifest) -> Iterator[str]:
     """Other tools read a table's whole folder, so any extra file changes their answer."""
     names = {entry.name for entry in manifest.entries()}
+    if not manifest.complete:
+        names |= {f"{table}/{UNFINISHED}" for table in manifest.parts}
     for name in sorted(listed_files(folder, manifest) - names):
         yield f"{name}: it is no part of this report"
 

@@ -63,7 +63,7 @@ def confirm_part(orders: Orders, entry: Entry) -> tuple[int, str] | None:
 
 def _write(orders: Orders, entry: Entry, path: Path) -> tuple[int, str]:
     with pa.OSFile(str(path), "wb") as sink:
-        encode(sink, orders.grid, entry.table, _groups_while_wanted(orders, entry))
+        encode(sink, orders.grid, entry.table, entry.part, _groups_while_wanted(orders, entry))
     return size_and_digest(path)
 
 
