@@ -1,7 +1,8 @@
 """What is timed: each job's sizes and input, and how to read an implementation's answer."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,6 +91,26 @@ def shots_file(rows, folder):
     return folder / "shots.csv"
 
 
+def untidy_file(spoil, rows, folder):
+    """The same shots as a tidy file, and as `spoil` rewrites its rows."""
+    tidy = shots_file(rows, folder)
+    header, rows = tidy.read_bytes().replace(b'"', b"").split(b"\n", 1)
+    (folder / "untidy.csv").write_bytes(header + b"\n" + spoil(rows))
+    return {"tidy": tidy, "untidy": folder / "untidy.csv"}
+
+
+def with_blank_rows(text):
+    rows = text.splitlines(keepends=True)
+    return b",,,,,\n".join(b"".join(rows[i : i + 50_000]) for i in range(0, len(rows), 50_000))
+
+
+UNTIDY = {
+    "a blank row in 50,000": with_blank_rows,
+    "a space after each comma": lambda text: text.replace(b",", b", "),
+    "each number as 5.0": lambda text: text.replace(b",", b".0,").replace(b"\n", b".0\n"),
+}
+
+
 def both_reports(size, folder):
     return {
         name: carambola.sweep(folder / name, size, tables=name) for name in ("runs", "carambolas")
@@ -171,6 +192,16 @@ SIMULATE_FILE = Job(
     work=_rows,
     answer=lambda path: _files(path).to_table().to_pandas().astype(str),
 )
+SIMULATE_UNTIDY = [
+    replace(
+        SIMULATE_FILE,
+        name=f"simulate a CSV file, {name}",
+        sizes=(2 * 10**6,),
+        make_input=partial(untidy_file, spoil),
+        implementations=[],
+    )
+    for name, spoil in UNTIDY.items()
+]
 EXHAUSTIVE = Job(
     "verify --exhaustive",
     unit="shots",
@@ -196,5 +227,6 @@ READ_BOARD = Job(
 
 JOBS = [
     *(SWEEP, RUNS, EXPAND, READ_BOARD, SUMMARIZE, ONE_RED, REDS, MANY_REDS, EXHAUSTIVE),
-    *(SIMULATE, *SIMULATE_WITH.values(), SIMULATE_EACH, SIMULATE_FEW, SIMULATE_FILE, MOVE),
+    *(SIMULATE, *SIMULATE_WITH.values(), SIMULATE_EACH, SIMULATE_FEW, MOVE),
+    *(SIMULATE_FILE, *SIMULATE_UNTIDY),
 ]

@@ -1,6 +1,7 @@
 """Every implementation of every job. Those listed here are timed, and tested to agree."""
 
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,7 @@ from benchmarks.jobs import (
     SIMULATE_EACH,
     SIMULATE_FEW,
     SIMULATE_FILE,
+    SIMULATE_UNTIDY,
     SIMULATE_WITH,
     SUMMARIZE,
     SWEEP,
@@ -38,6 +40,7 @@ from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
 from carambola._boards.listing import BOARDS, CARAMBOLAS
 from carambola._files import pipeline
+from carambola._files.jobs import simulate_job
 from carambola._report.part_file import GROUP_ROWS, writer_options
 from carambola._report.tables import TABLES
 from carambola_kernels.peers import NUMPY_CHUNK_ROWS, step_every_red
@@ -239,11 +242,14 @@ def move_in_numpy(balls, threads):
 
 @SIMULATE_FILE.add(OURS)
 def simulate_file(source, threads, target=Path("played.csv")):
-    pipeline.run(pipeline.simulate_job(3), source, target, workers=threads)
+    pipeline.run(simulate_job(3), source, target, workers=threads)
     return target
 
 
 SIMULATE_FILE.add("Polars")(in_polars.simulate_file)
+for job in SIMULATE_UNTIDY:
+    job.add(OURS, prepare=itemgetter("untidy"))(simulate_file)
+    job.add("carambola, on the tidy file", prepare=itemgetter("tidy"))(simulate_file)
 
 
 @READ_BOARD.add(OURS, threaded=False)

@@ -7,11 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 
 
 class Layout(NamedTuple):
-    """Of a C-contiguous array."""
-
     dtype: str
     dimensions: int
     readonly: bool = False
+    contiguous: bool = True
 
 
 # A writable array converts to a read-only one, so columns from any source share one compilation.
@@ -21,6 +20,8 @@ OutColumn = Annotated[NDArray[np.int64], Layout("int64", 1)]
 OutCodes = Annotated[NDArray[np.int8], Layout("int8", 1)]
 OutFloats = Annotated[NDArray[np.float32], Layout("float32", 1)]
 OutColumns = Annotated[NDArray[np.int64], Layout("int64", 2)]
+Words = Annotated[NDArray[np.uint64], Layout("uint64", 1, contiguous=False)]
+"""Word `i` is bytes `i` to `i + 7` of a text, so neighbouring words overlap."""
 
 Shots = tuple[Column, Column, Column, Column, Column, Column]
 """n, m, white_x, white_y, red_x, red_y"""

@@ -127,8 +127,9 @@ def _numba_type(annotation: Any) -> Any:
     if hasattr(annotation, "_fields"):
         fields = get_type_hints(annotation, include_extras=True).values()
         return types.BaseTuple.from_types([_numba_type(field) for field in fields], annotation)
-    dtype, dimensions, readonly = annotation.__metadata__[0]
-    return types.Array(getattr(types, dtype), dimensions, "C", readonly=readonly)
+    dtype, dimensions, readonly, contiguous = annotation.__metadata__[0]
+    order: Any = "C" if contiguous else "A"
+    return types.Array(getattr(types, dtype), dimensions, order, readonly, aligned=contiguous)
 
 
 @contextmanager

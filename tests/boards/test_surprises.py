@@ -1,6 +1,5 @@
 """What an analyst may pass or do without a second thought gets no plausible wrong answer."""
 
-import warnings
 from functools import partial
 
 import pandas as pd
@@ -45,11 +44,14 @@ def test_sides_too_short_for_a_red_add_nothing(report, n, boards):
     assert len(report.boards(n=n)) == boards
 
 
-def test_a_summary_warns_of_the_columns_that_it_replaces():
-    with pytest.warns(UserWarning, match="replace the input's corner; rename"):
-        summary = carambola.summarize_boards(boards={"n": 7, "m": 10, "corner": "left"})
-    with warnings.catch_warnings(action="error"):
-        assert carambola.summarize_boards(boards=summary).equals(summary)
+def test_a_summary_keeps_a_column_named_like_a_result_and_replaces_an_earlier_one():
+    summary = carambola.summarize_boards(boards={"corner": "left", "n": 7, "m": 10})
+    assert (summary.columns[0], summary.input_corner[0], summary.corner[0]) == (
+        "input_corner",
+        "left",
+        108,
+    )
+    assert carambola.summarize_boards(boards=summary).equals(summary)
 
 
 def assert_can_be_edited(table):

@@ -1,6 +1,6 @@
 import pytest
 
-from carambola._files import delimited
+from carambola._files import records
 
 
 @pytest.fixture
@@ -16,4 +16,4 @@ def simulate(cli, tmp_path):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARS", 131)
+    monkeypatch.setattr(records, "BLOCK_CHARS", 131)

@@ -1,14 +1,14 @@
-"""`--cushions-from`, and the warning when the results replace a user's column."""
+"""`--cushions-from`, and columns that are named like results."""
 
 import pandas as pd
 import pytest
 
 import carambola
+from tests import oracle
 from tests.files.test_delimited import CLEAN, HEADER, RESULT, ROWS
 from tests.files.test_tables import SHOTS
 
 
-@pytest.mark.filterwarnings("ignore:the results replace")
 @pytest.mark.parametrize("name", ["wanted", "cushions", "n", "N"])
 def test_a_file_gives_the_python_result(simulate, small_blocks, tmp_path, name):
     shots = pd.DataFrame({name: SHOTS.index % 7, "id": 1, **SHOTS})[::5].reset_index(drop=True)
@@ -47,14 +47,24 @@ def test_the_cushions_come_from_one_place(simulate, options, message):
     assert (result.code, message in result.err) == (2, True)
 
 
-def test_replacing_a_users_columns_gives_one_line_however_many_blocks(simulate, small_blocks):
-    result = simulate(f"steps,{HEADER},cushions\n" + f"9,{ROWS[0]},9\n" * 100)
-    assert result.out.splitlines()[:2] == RESULT.splitlines()[:2]
-    assert result.err == (
-        "Warning: the results replace the input's cushions, steps; rename a column to keep it. "
-        "Every shot wants 3; to use each one's own cushions, give --cushions-from cushions\n"
-    )
+@pytest.mark.parametrize("name", ["cushions", "Cushions", " CUSHIONS"])
+def test_a_column_of_cushions_is_never_ignored_unasked(simulate, name):
+    text = f"{HEADER},{name}\n7,11,0,0,3,1,5\n"
+    refusal = simulate(text)
+    assert refusal.code == 2
+    assert f"--cushions-from {name} " in refusal.err and "--cushions 3" in refusal.err
+    assert ",5,carambola," in simulate(text, "--cushions-from", name).out
+    assert ",5,cushion_limit," in simulate(text, "--cushions", 3).out
 
 
-def test_our_own_output_is_played_again_without_a_warning(simulate):
+def test_a_column_named_like_a_result_stays_in_its_place(simulate):
+    result = simulate(f"Steps,{HEADER},outcome,input_outcome\n9,{ROWS[0]},my guess,older\n")
+    assert result.out.splitlines() == [
+        f"input_Steps,{HEADER},input_input_outcome,input_outcome,{','.join(oracle.ENDING)}",
+        f"9,{ROWS[0]},my guess,older,carambola,3,7,1,3",
+    ]
+    assert result.err == ""
+
+
+def test_an_earlier_result_is_replaced(simulate):
     assert simulate(simulate(CLEAN, "--cushions", 0).out) == (0, RESULT, "")

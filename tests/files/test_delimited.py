@@ -4,7 +4,7 @@ import io
 import pyarrow as pa
 import pytest
 
-from carambola._files import delimited
+from carambola._files import delimited, records
 
 HEADER = "n,m,white_x,white_y,red_x,red_y"
 ROWS = ["4,6,0,0,1,3", "1200,5,0,0,1,1"]
@@ -36,6 +36,7 @@ VARIANTS = {
     "leading zeros": CLEAN.replace("4,6,0", "04,6,00"),
     "a signed zero": CLEAN.replace("6,0", "6,-0"),
     "an exponent as long as the digits": CLEAN.replace("1200", "12e2"),
+    "all as floats": "\n".join([HEADER, *(row.replace(",", ".0, ") + ".00" for row in ROWS)]),
     "decimal commas": CLEAN.replace(",", ";").replace("4;", "4,00;"),
     "empty rows": CLEAN.replace("\n", "\n\n  \n"),
     "bare separators": CLEAN.replace("\n", "\n,,,,,\n,,\n,,,,,,,,,\n"),
@@ -44,9 +45,6 @@ VARIANTS = {
     "trailing separator on rows": "\n".join([HEADER, *(row + "," for row in ROWS)]),
     "trailing separator on one row": CLEAN.strip() + ",,",
     "trailing separator on the header": CLEAN.replace("red_y", "red_y,"),
-    "pandas index": f",{HEADER}\n0,{ROWS[0]}\n1,{ROWS[1]}\n",
-    "pandas index saved twice": f",Unnamed: 0,{HEADER}\n0,0,{ROWS[0]}\n1,1,{ROWS[1]}\n",
-    "empty margin": "".join(f",{line}\n" for line in CLEAN.split()),
     "title": f'"My shots; n, m and more\nsep=,\n\n,,,,,\nn,2\n{CLEAN}',
 }
 
@@ -56,7 +54,7 @@ def test_files_as_people_save_them_give_the_clean_result(simulate, variant):
     assert simulate(VARIANTS[variant], name="SHOTS.CSV")[:2] == (0, RESULT)
 
 
-@pytest.mark.parametrize("content", [HEADER, HEADER + "\n\n", "", "\n"])
+@pytest.mark.parametrize("content", [HEADER, HEADER + "\n\n"])
 def test_no_rows_give_just_the_header(simulate, content):
     assert simulate(content)[:2] == (0, RESULT_HEADER)
 
@@ -69,6 +67,7 @@ def test_no_rows_give_just_the_header(simulate, content):
         ('"1,700",6,0,0,1,3', "line 6, n = '1,700': ambiguous"),
         ("4,6.5,0,0,1,3", "line 6, m = '6.5': must be a whole number, not a fraction"),
         ("4,6.00000000000000000000000000000001,0,0,1,3", "not a fraction"),
+        ("4,6.0000000000000001,0,0,1,3", "not a fraction"),
         ("4,6,0,,1,3", "line 6, white_y = '': the cell is empty"),
         (",6,0,0,1,3", "line 6, n = '': the cell is empty"),
         ("4,6,0,0,TRUE,3", "line 6, red_x = 'TRUE': must be a whole number"),
@@ -96,11 +95,16 @@ def test_a_bad_row_is_named_by_the_files_own_line(simulate, row, message):
         (ROWS[0], "no header found"),
         (f"{ROWS[0]}\n{CLEAN}", "no header found above the data"),
         (f"{HEADER},note\n{ROWS[0]},\n4,6,0,0,1,3,0,\n", "line 3: the row has 8 cells"),
-        (f"{HEADER},\n{ROWS[0]},\n{ROWS[0]},0\n", "line 3: the row has 7 cells"),
+        (f"{HEADER},\n" + f"{ROWS[0]},\n" * 300 + f"{ROWS[0]},0", "line 302: the row has 7 cells"),
         (f'{HEADER},note\n{ROWS[0]},"a\n{ROWS[0]},"b\n', "line 2: a quoted cell is not closed"),
-        (f",{HEADER}\n" + f"0,{ROWS[0]}\n" * 300 + f"a,{ROWS[0]}", "line 302: 'a' is in a column"),
+        (f'{HEADER},who\n{ROWS[0]},Ann\n{ROWS[0]},"\n{ROWS[1]},"\n', "line 3: a quoted cell holds"),
+        (f'who,{HEADER}\n",{ROWS[0]}\n",{ROWS[1]}\n', "line 2: a quoted cell holds a whole row"),
+        (f'n,who,{HEADER[2:]}\n4,",6,0,0,1,3\n4,",6,0,0,1,3', "line 2: a quoted cell holds"),
+        (CLEAN + CLEAN, "line 4: this is a second header"),
+        (f"{CLEAN}\ufeffid,{HEADER.upper()}\n1,{ROWS[0]}", "line 4: this is a second header"),
+        *((empty, "the input is empty") for empty in ("", "\n", "\ufeff")),
     ],
-    ids=range(9),
+    ids=range(16),
 )
 def test_an_ambiguous_layout_is_refused(simulate, content, message):
     result = simulate(content)
@@ -141,13 +145,21 @@ def test_line_numbers_survive_blocks_and_cells_of_several_lines(simulate, small_
     assert f"line {line}: a quoted" in simulate(good + '"x' + f",{ROWS[0]}\n" * 99).err
 
 
-def test_an_index_of_labels_is_kept(simulate):
-    assert cells(simulate(f",{HEADER}\nfirst,{ROWS[0]}\n").out)[1][0] == "first"
+@pytest.mark.parametrize("ending", ["", ",", ", "])
+def test_a_row_may_lack_the_separator_that_ends_the_first(simulate, ending):
+    text = f'{HEADER},note\n{ROWS[0]},"a,\nb",\n{ROWS[0]},{ending}\n'
+    assert [row[6] for row in cells(simulate(text).out)] == ["note", "a,\nb", ""]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_no_row_of_a_sound_file_is_parsed_in_python(simulate, monkeypatch, variant):
+    monkeypatch.delattr(delimited, "_numbered_rows")
+    assert simulate(VARIANTS[variant]).code == 0
 
 
 def test_a_line_without_end_is_refused(simulate, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARS", 2**14)
-    monkeypatch.setattr(delimited, "MAX_RECORD_CHARS", 2**16)
+    monkeypatch.setattr(records, "BLOCK_CHARS", 2**14)
+    monkeypatch.setattr(records, "MAX_RECORD_CHARS", 2**16)
     assert "line 2: a row may have at most" in simulate(f"{HEADER}\n" + "1" * 2**18).err
 
 

@@ -19,7 +19,7 @@ from polars.testing import assert_frame_equal as assert_polars_equal
 from polars.testing.parametric import dataframes
 
 import carambola
-from carambola._files import parquet
+from carambola._files import parquet_file
 from tests import commands, oracle
 from tests.files.test_delimited import HEADER, ROWS, cells
 
@@ -91,7 +91,7 @@ def tables(draw, kinds):
 def through(cli, tmp_path, monkeypatch):
     """Play `in.parquet` in tiny blocks."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(parquet, "BLOCK_ROWS", 2)
+    monkeypatch.setattr(parquet_file, "BLOCK_ROWS", 2)
 
     def run(source="in.parquet"):
         assert cli("simulate", source, "-o", "out.parquet")[:2] == (0, "")
@@ -177,16 +177,14 @@ INDEXES = [
 
 
 @pytest.mark.parametrize(("column", "index"), list(zip(PANDAS_COLUMNS, cycle(INDEXES))))
-def test_pandas_gets_back_what_it_saved_with_a_named_index_as_columns(through, column, index):
-    shots = pd.DataFrame({**SHOT, "other": column, "steps": "old"}, index=index).astype(
-        {"n": "Int8"}
-    )
+def test_pandas_gets_back_what_it_saved(through, column, index):
+    shots = pd.DataFrame({**SHOT, "other": column, "steps": "old"}, index=index)
     shots.attrs["source"] = "lab"
-    shots.to_parquet("in.parquet")
-    before = pd.read_parquet("in.parquet").reset_index(drop=index.names == [None])
-    after, others = pd.read_parquet(through()), before.columns.difference([*SHOT, "steps"])
-    assert set(after.columns) == {*SHOT, *oracle.ENDING, *others}
-    pd.testing.assert_frame_equal(after[others], before[others])
+    shots.astype({"n": "Int8"}).to_parquet("in.parquet")
+    before, after = pd.read_parquet("in.parquet"), pd.read_parquet(through())
+    assert set(after.columns) == {*SHOT, *oracle.ENDING, "other", "input_steps"}
+    pd.testing.assert_series_equal(after.other, before.other)
+    pd.testing.assert_series_equal(after.input_steps, before.steps, check_names=False)
     assert (after.attrs, after.n.dtype, after.steps.dtype) == (shots.attrs, "int64", "int64")
 
 
@@ -256,9 +254,11 @@ def test_blocks_are_bounded_in_bytes_however_well_a_file_is_compressed(tmp_path,
     pq.write_table(
         pa.table({"note": column.get(kind, notes)}), path, use_dictionary=kind != "plain"
     )
-    sizes = [len(rows) for rows in parquet._bounded_blocks(lambda **o: pq.ParquetFile(path, **o))]
+    sizes = [
+        len(rows) for rows in parquet_file.bounded_blocks(lambda **o: pq.ParquetFile(path, **o))
+    ]
     assert (sum(sizes), sizes[0] > 5000) == (8000, True)
-    assert max(sizes[0] - 5000, *sizes[1:]) * 20_000 < 3 * parquet.BLOCK_BYTES
+    assert max(sizes[0] - 5000, *sizes[1:]) * 20_000 < 3 * parquet_file.BLOCK_BYTES
 
 
 def test_a_type_that_would_come_out_as_raw_bytes_is_refused(cli, tmp_path):

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import carambola
-from carambola._files import parquet
+from carambola._files import parquet_file
 from carambola._files.output import saving
 from tests import oracle
 
@@ -51,7 +51,7 @@ def in_polars(path, column, value):
 @pytest.fixture
 def played(cli, tmp_path, monkeypatch):
     """Play the shots with these other columns, into several row groups."""
-    monkeypatch.setattr(parquet, "BLOCK_ROWS", GROUP_ROWS)
+    monkeypatch.setattr(parquet_file, "BLOCK_ROWS", GROUP_ROWS)
 
     def run(others):
         source, target = tmp_path / "in.parquet", tmp_path / "out.parquet"
@@ -93,9 +93,15 @@ def test_a_saved_table_has_statistics_for_every_column(tmp_path):
 @pytest.mark.filterwarnings("ignore:.*fastparquet")
 @pytest.mark.parametrize("command", [["simulate", "--cushions", 10**9], ["move", "--dt", 7]])
 def test_fastparquet_reads_what_pyarrow_does(cli, tmp_path, command):
-    shots = carambola.sample_shots(500, 10**9)
+    shots = carambola.sample_shots(20_000, 10**9)
+    notes = shots.n.map("a note of some length, number {:40}".format)
     balls = {"width": shots.n, "height": shots.m, "x": 1, "y": 1, "vx": shots.n**2, "vy": -shots.m}
-    rows = shots.assign(**balls, note="text", gaps=shots.n.astype("Int64").mask(shots.n % 2 == 0))
+    rows = shots.assign(
+        **balls,
+        note=notes,
+        kind=notes.astype("category"),
+        gaps=shots.n.astype("Int64").mask(shots.n % 2 == 0),
+    )
     rows.to_parquet(tmp_path / "in.parquet")
     target = tmp_path / "out.parquet"
     assert cli(*command, tmp_path / "in.parquet", "-o", target).code == 0

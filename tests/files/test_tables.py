@@ -2,7 +2,6 @@
 
 import os
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -21,7 +20,7 @@ SHOTS = oracle.frame(oracle.all_shots(6))
 @pytest.mark.parametrize("rows", [0, len(SHOTS)])
 def test_each_output_equals_the_python_result(simulate, small_blocks, tmp_path, name, rows):
     target = tmp_path / name
-    assert simulate(SHOTS[:rows].to_csv(), "-o", target, "--cushions", 1)[:2] == (0, "")
+    assert simulate(SHOTS[:rows].to_csv(index=False), "-o", target, "--cushions", 1)[:2] == (0, "")
     expected = carambola.simulate(SHOTS[:rows], cushions=1)
     if name == "OUT.PARQUET":
         pd.testing.assert_frame_equal(pd.read_parquet(target), expected, check_categorical=rows > 0)
@@ -35,7 +34,7 @@ def test_parquet_input_keeps_other_columns_and_their_types(cli, tmp_path):
         big=pd.array([2**62 + 1, *[None] * (len(SHOTS) - 1)]), when=pd.Timestamp(0), tags="007"
     )
     saved = shots.astype({"n": "int8", "m": "float", "red_y": "str"}).rename(columns={"n": "N"})
-    saved.set_axis(np.arange(len(SHOTS)) ** 2).to_parquet(tmp_path / "in.Parquet")
+    saved.to_parquet(tmp_path / "in.Parquet")
     assert cli("simulate", tmp_path / "in.Parquet", "-o", tmp_path / "out.parquet").code == 0
     result = pd.read_parquet(tmp_path / "out.parquet", dtype_backend="numpy_nullable")
     assert result.to_dict("list") == carambola.simulate(shots).to_dict("list")
@@ -87,8 +86,20 @@ def test_what_a_format_cannot_hold_is_refused(cli, simulate, tmp_path):
 
 
 def test_formulas_stay_text_in_csv_and_untouched_in_parquet(simulate, tmp_path):
-    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "\tx", "\nx", "\uff1d1+1"]
-    harmless = ["-5", "+3.5e2", "-", "a=b", "'=1"]
+    formulas = [
+        "=1+1",
+        "+A1",
+        "-2+3",
+        "-e5",
+        "+1-800",
+        "-info",
+        "@SUM(A1)",
+        " =A1",
+        "\tx",
+        "\nx",
+        "\uff1d1+1",
+    ]
+    harmless = ["-5", "+3.5e2", "-", "a=b", "'=1", "-inf", "-2.", "-5%", "-1,234.56", "+34 600 123"]
     content = noted(formulas + harmless).replace("note", "=note")
     written = [row[0] for row in cells(simulate(content).out)]
     assert written == ["'=note", *(f"'{formula}" for formula in formulas), *harmless]
@@ -216,12 +227,71 @@ def test_a_flipped_bit_in_a_page_is_refused(cli, tmp_path, ours):
     if ours:
         cli("simulate", source, "-o", source := tmp_path / "out.parquet")
     assert cli("simulate", source).code == 0
-    source.write_bytes(source.read_bytes().replace(note, note.replace(b"a", b"c", 1), 1))
+    source.write_bytes(source.read_bytes().replace(note, note.replace(b"a", b"c", 1)))
     result = cli("simulate", source)
     assert (result.code, "checksum" in result.err) == (2, True)
 
 
 def test_a_time_in_a_zone_that_this_machine_lacks_is_written_in_utc():
     times = pa.array([3600, None], pa.timestamp("s", "Nowhere/Known"))
-    _, text = encode_delimited(",", pa.table({"id": [1, 2], "time": times}))
-    assert text.to_pybytes() == b"1,1970-01-01 01:00:00Z\n2,\n"
+    text = encode_delimited(",", pa.table({"id": [1, 2], "time": times}))
+    assert bytes(text) == b"1,1970-01-01 01:00:00Z\n2,\n"
+
+
+def test_an_empty_input_leaves_the_output_as_it_was(simulate, tmp_path):
+    (tmp_path / "old.csv").write_text("precious")
+    assert simulate("", "-o", tmp_path / "old.csv").code == 2
+    assert (tmp_path / "old.csv").read_text() == "precious"
+
+
+def test_a_read_only_output_is_not_replaced(simulate, tmp_path):
+    (tmp_path / "old.csv").write_text("precious")
+    (tmp_path / "old.csv").chmod(0o444)
+    assert "it is read-only" in simulate(CLEAN, "-o", tmp_path / "old.csv").err
+    assert (tmp_path / "old.csv").read_text() == "precious"
+
+
+def test_a_file_that_the_input_folder_links_to_is_not_replaced(cli, tmp_path):
+    SHOTS.to_parquet(tmp_path / "shots.parquet")
+    (tmp_path / "in").mkdir()
+    commands.link(tmp_path / "in/a.parquet", tmp_path / "shots.parquet")
+    result = cli("simulate", tmp_path / "in", "-o", tmp_path / "shots.parquet")
+    assert (result.code, "the output is the input" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("log", ["_delta_log", ".hoodie", "_spark_metadata"])
+@pytest.mark.parametrize("folder", [".", "year=2026"])
+def test_a_table_that_is_more_than_its_files_is_refused(cli, tmp_path, log, folder):
+    for name in (log, folder):
+        (tmp_path / name).mkdir(exist_ok=True)
+    SHOTS.to_parquet(tmp_path / folder / "part-0.parquet")
+    result = cli("simulate", tmp_path / folder)
+    assert (result.code, "more than its files" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(("folder", "code"), [("n=4", 2), ("steps=7", 2), ("white_x=0", 0)])
+def test_an_output_goes_under_no_folder_that_would_falsify_it(simulate, tmp_path, folder, code):
+    (tmp_path / folder).mkdir()
+    assert simulate(CLEAN, "-o", tmp_path / folder / "out.parquet").code == code
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "rows"),
+    [("simulate", CLEAN + f"{ROWS[0]}\n" * 999), ("solve", "200 200 0 0 1 2")],
+    ids=["simulate", "solve"],
+)
+def test_an_unbuffered_output_that_is_cut_short_fails(tmp_path, command, rows):
+    resource = pytest.importorskip("resource")
+    with (
+        (tmp_path / "out").open("wb") as out,
+        commands.start(
+            *(command, "-"),
+            stdin=-1,
+            stdout=out,
+            env=os.environ | {"PYTHONUNBUFFERED": "1"},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)),
+        ) as process,
+    ):
+        _, message = process.communicate(rows.encode())
+    assert (process.returncode, b"too large" in message) == (1, True)

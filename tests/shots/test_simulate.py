@@ -35,12 +35,11 @@ def test_any_table_of_whole_numbers_will_do(shots):
     assert oracle.endings(simulate(shots)) == [SCORES]
 
 
-def test_the_index_and_other_columns_pass_through_and_old_results_are_replaced():
+def test_the_index_and_other_columns_pass_through():
     shots = pd.DataFrame([{"steps": -1, 5: "007", **SHOT}] * 2, index=["same", "same"])
-    with pytest.warns(UserWarning, match="replace the input's steps;"):
-        result = simulate(shots)
-    assert list(result.columns) == [5, *oracle.SHOT, *oracle.ENDING]
-    pd.testing.assert_frame_equal(result.iloc[:, :7], shots.iloc[:, 1:])
+    result = simulate(shots)
+    assert list(result.columns) == ["input_steps", 5, *oracle.SHOT, *oracle.ENDING]
+    pd.testing.assert_frame_equal(result.iloc[:, :8].set_axis(shots.columns, axis=1), shots)
     assert oracle.endings(result) == [SCORES] * 2
 
 
@@ -184,20 +183,14 @@ def test_a_missing_or_illegal_count_names_its_row_before_a_later_shot(others, co
         simulate(shots, cushions="wanted")
 
 
-@pytest.mark.parametrize(
-    ("columns", "cushions", "ending"),
-    [
-        (["cushions"], 3, 'wants 3; to use each one.s own cushions, give cushions="cushions"'),
-        (["cushions"], "cushions", "input's cushions; rename a column to keep it"),
-        (oracle.ENDING[:0:-1], "steps", "input's cushions, steps, end_x, end_y; .* keep it"),
-    ],
-)
-def test_replacing_a_users_columns_gives_one_warning_at_the_call(columns, cushions, ending):
-    with pytest.warns(UserWarning, match=f"{ending}$") as caught:
-        result = simulate({**dict.fromkeys(columns, 5), **SHOT}, cushions=cushions)
-    assert [warning.filename for warning in caught] == [__file__]
-    assert list(result.columns) == [*oracle.SHOT, *oracle.ENDING]
-    assert result.outcome[0] == ("carambola" if cushions == 3 else "early_hit")
+@pytest.mark.parametrize("name", ["cushions", "Cushions"])
+def test_a_column_of_cushions_is_never_ignored_unasked(name):
+    shots = {name: 5, **SHOT}
+    with pytest.raises(InputError, match=f"cushions='{name}' to take .* cushions=3"):
+        simulate(shots)
+    for cushions, outcome in ((3, "carambola"), (name, "early_hit")):
+        result = simulate(shots, cushions=cushions)
+        assert result[[f"input_{name}", "outcome"]].to_numpy().tolist() == [[5, outcome]]
 
 
 @pytest.mark.filterwarnings("error")

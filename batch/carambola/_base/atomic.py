@@ -37,6 +37,9 @@ def replacing(path: Path) -> Iterator[Path]:
         raise InputError(f"cannot write {path}: there is no folder {path.parent}")
     if real.exists() and not real.is_file():
         raise InputError(f"cannot write {path}: it is not a regular file")
+    # `os.access` alone would let root replace a read-only file.
+    if real.exists() and not (real.stat().st_mode & 0o222 and os.access(real, os.W_OK)):
+        raise InputError(f"cannot write {path}: it is read-only")
     with published(real, real.parent) as draft:
         if real.exists():
             draft.touch()

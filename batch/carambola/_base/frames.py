@@ -1,6 +1,6 @@
 """From the caller's table to integer columns, and from result columns back to a DataFrame."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
@@ -140,12 +140,35 @@ def naming_rows(frame: pd.DataFrame) -> Iterator[None]:
         raise InputError(f"row {error.row}{index}, {error}") from None
 
 
-def replacement_warning(names: Container[object], results: Sequence[str]) -> str | None:
-    """Say which of the user's columns are replaced. With all of them, it is an earlier result."""
-    replaced = [name for name in results if name in names]
-    if len(replaced) in (0, len(results)):
-        return None
-    return f"the results replace the input's {', '.join(replaced)}; rename a column to keep it"
+def is_earlier_result(names: Sequence[object], results: Iterable[str]) -> bool:
+    return all(names.count(result) == 1 for result in results)
+
+
+def is_named_like(name: object, results: Container[str]) -> bool:
+    """In any letter case, which SQL and spreadsheets ignore."""
+    return isinstance(name, str) and name.strip().casefold() in results
+
+
+def input_names(names: Sequence[Any], results: Container[str]) -> dict[str, str]:
+    """A new name for each column that would be mistaken for a result."""
+    taken = {str(name).casefold() for name in names}
+    new_names = {}
+    for name in dict.fromkeys(name for name in names if is_named_like(name, results)):
+        new_name = f"input_{name}"
+        while new_name.casefold() in taken:
+            new_name = f"input_{new_name}"
+        taken.add(new_name.casefold())
+        new_names[name] = new_name
+    return new_names
+
+
+def with_results(frame: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFrame:
+    """The results come last. They replace an earlier result, and no other column."""
+    if is_earlier_result(frame.columns.tolist(), results):
+        frame = frame.drop(columns=list(results))
+    if new_names := input_names(frame.columns.tolist(), results):
+        frame = frame.rename(columns=new_names)
+    return with_columns(frame, results)
 
 
 def with_columns(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The user's streams: input by name, where `-` is standard input, and messages."""
 
+import codecs
 import io
 import sys
 from collections.abc import Iterator
@@ -47,7 +48,8 @@ def opened_text(
                 import pyarrow as pa
 
                 raw = pa.input_stream(raw, compression=_CODECS[suffix])
-            stream = io.TextIOWrapper(raw, encoding, errors, newline)
+            is_utf8 = codecs.lookup(encoding).name == "utf-8"  # It may have a byte-order mark.
+            stream = io.TextIOWrapper(raw, "utf-8-sig" if is_utf8 else encoding, errors, newline)
         except LookupError:
             raise InputError(f"{option} {encoding} is not a known text encoding") from None
         except OSError as error:

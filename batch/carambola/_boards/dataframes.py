@@ -1,13 +1,12 @@
 """A report's tables as DataFrames, with nothing written."""
 
-import warnings
 from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from carambola._base.frames import Tabular, replacement_warning, with_columns
+from carambola._base.frames import Tabular, with_columns, with_results
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_line
 from carambola._base.rules import checked_sweep_cushions
@@ -159,7 +158,7 @@ def summarize_boards(
         Threads, by default one a core.
     boards : DataFrame or mapping of arrays, optional
         Your own boards, as columns `n` and `m`, in place of the sizes. Their order, index and other
-        columns are kept. One named like a result is replaced, with a warning as in `simulate`.
+        columns are kept. One named like a result is renamed, as in `simulate`.
     progress : bool
         Show progress on standard error, or in the notebook.
 
@@ -188,9 +187,8 @@ def summarize_boards(
     edges = np.arange(len(frame) + 1)
     each = Boards(strips_of(own_n, edges[:-1], edges[1:], own_m), checked_sweep_cushions(cushions))
     summary = _summarized(each, workers, progress).set_axis(frame.index)
-    if warning := replacement_warning(frame.columns, BOARDS.columns[2:]):
-        warnings.warn(warning, stacklevel=2)
-    return with_columns(frame, {name: summary[name] for name in BOARDS.columns})
+    frame = with_columns(frame, {name: summary.pop(name) for name in ("n", "m")})
+    return with_results(frame, {name: summary[name] for name in summary.columns})
 
 
 def _summarized(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:

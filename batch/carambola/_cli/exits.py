@@ -1,6 +1,7 @@
 """How a command ends: its last words and its exit code."""
 
 import gc
+import io
 import os
 import re
 import signal
@@ -100,6 +101,9 @@ def whole_process() -> Iterator[None]:
     for name, access, mode in stand_ins:
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
+    if isinstance(sys.stdout.buffer, io.RawIOBase):  # Unbuffered, a write may silently stop short.
+        buffer = io.BufferedWriter(sys.stdout.buffer)
+        sys.stdout = io.TextIOWrapper(buffer, sys.stdout.encoding, line_buffering=True)
     # A path may have letters that the locale lacks.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -36,14 +36,12 @@ def simulate(
     Example:
       carambola simulate shots.csv -o played.parquet
     """
-    from carambola._files.pipeline import run, simulate_job
+    from carambola._files.jobs import simulate_job
+    from carambola._files.pipeline import run
 
-    if cushions is None:
-        job = simulate_job(3 if cushions_from is None else cushions_from)
-    elif cushions_from is None:
-        job = simulate_job(cushions)
-    else:
+    if cushions is not None and cushions_from is not None:
         raise InputError("give either --cushions or --cushions-from, not both")
+    job = simulate_job(cushions_from if cushions is None else cushions)
     run(job, source, output, encoding, workers)
 
 
@@ -65,6 +63,7 @@ def move(
     Example:
       carambola move balls.csv --dt 10
     """
-    from carambola._files.pipeline import move_job, run
+    from carambola._files.jobs import move_job
+    from carambola._files.pipeline import run
 
     run(move_job(dt), source, output, encoding, workers)

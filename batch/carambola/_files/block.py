@@ -1,7 +1,7 @@
-"""What every reader hands on: a block of rows, with its columns under their proper names."""
+"""What every reader hands on: blocks of rows, with their columns under their proper names."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -17,6 +17,15 @@ LazyBlock = Callable[[], Block]
 """Called on a worker thread, so that parsing runs in parallel too."""
 
 
+class Source(NamedTuple):
+    schema: pa.Schema
+    blocks: Iterator[LazyBlock]
+    index_levels: dict[str, object]
+    """The columns that hold a pandas index, each with the name of its level."""
+    delimiter: str | None
+    """Of a text file, whose cells have no types."""
+
+
 def one_array(column: pa.ChunkedArray) -> pa.Array:
     """`combine_chunks`, without its copy of a single chunk."""
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
@@ -29,4 +38,4 @@ def proper_names(headers: Iterable[str], known: Sequence[str]) -> list[str]:
 
 
 def _letters(header: str) -> str:
-    return re.sub(r'^# |[\s_."-]', "", header).casefold()
+    return re.sub(r'^# |[\s_."\ufeff-]', "", header).casefold()

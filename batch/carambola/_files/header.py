@@ -1,8 +1,7 @@
 """Find the header of a delimited file, and from it the separator and the columns."""
 
 import csv
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,10 +10,8 @@ from carambola._files.block import proper_names
 from carambola._files.numbers import NUMBER
 
 HEAD_LINES = 200
-INDEX_CELL = r"^\s*-?[0-9]*\s*$"
 
 _DELIMITERS = ",;\t|"
-_UNNAMED = re.compile(r"(Unnamed: \d+)?")
 _NUMBERS_IN_A_DATA_ROW = 6
 
 
@@ -23,54 +20,47 @@ class Header(NamedTuple):
     """The number of lines up to and including the header."""
     delimiter: str
     names: list[str]
-    """Up to the last column that has one."""
-    index_columns: int
-    """Leading columns with no name and only row numbers, or nothing. They are dropped."""
-    row_width: int
+    ours: list[str]
+    """Those of the names that we know."""
+    row_width: int = 0
     """Cells in the first row, which has more than `names` if rows end in a separator."""
 
 
-class _Candidate(NamedTuple):
-    end: int
-    delimiter: str
-    names: list[str]
-
-
 def is_blank(cells: Sequence[str]) -> bool:
-    return not "".join(cells).strip(" \t")
+    return not "".join(cells).strip()
+
+
+def looks_like_data(cells: Iterable[str]) -> bool:
+    return sum(bool(NUMBER.fullmatch(cell.strip())) for cell in cells) >= _NUMBERS_IN_A_DATA_ROW
 
 
 def find_header(lines: list[str], known: Sequence[str]) -> Header:
     """The header is the first line with the most known names, above any row of numbers."""
-    candidates = _candidates(lines, known)
-    best = max(candidates, key=lambda found: len(set(found.names) & set(known)), default=None)
-    if best is None:
+    header = max(_candidates(lines, known), key=lambda found: len(set(found.ours)), default=None)
+    if header is None:
         raise InputError(
             f"no header found above the data, within {HEAD_LINES} lines: one line must name the "
             f"columns {', '.join(known)}, between commas, semicolons, tabs or bars"
         )
-    end, delimiter, names = best
-    while not names[-1]:
-        names.pop()
-
-    rows = [row for row in csv.reader(lines[end:], delimiter=delimiter) if not is_blank(row)]
-    index_columns = 0
-    while _UNNAMED.fullmatch(names[index_columns]) and _holds_row_numbers(rows, index_columns):
-        index_columns += 1
-    row_width = max(len(names), len(rows[0]) if rows else 0)
-    return Header(end, delimiter, names, index_columns, row_width)
+    reader = csv.reader(lines[header.end :], delimiter=header.delimiter)
+    rows = [row for row in reader if not is_blank(row)]
+    names = header.names
+    # A last column with no name and no values is only a separator at the end of each line.
+    while is_blank(names[-1:]) and all(is_blank(row[len(names) - 1 :]) for row in rows):
+        names = names[:-1]
+    return header._replace(names=names, row_width=max(len(names), len(rows[0]) if rows else 0))
 
 
-def _holds_row_numbers(rows: list[list[str]], column: int) -> bool:
-    return all(re.match(INDEX_CELL, row[column]) for row in rows if column < len(row))
-
-
-def _candidates(lines: list[str], known: Sequence[str]) -> Iterator[_Candidate]:
+def _candidates(lines: list[str], known: Sequence[str]) -> Iterator[Header]:
     for start in range(len(lines)):
         for delimiter in _DELIMITERS:
             reader = csv.reader(islice(lines, start, None), delimiter=delimiter)
-            names = proper_names(map(str.strip, next(reader)), known)
-            if set(names) & set(known):
-                yield _Candidate(start + reader.line_num, delimiter, names)
-            elif sum(bool(NUMBER.fullmatch(name)) for name in names) >= _NUMBERS_IN_A_DATA_ROW:
+            cells = next(reader)
+            names = proper_names(cells, known)
+            ours = {name: cell for name, cell in zip(names, cells, strict=True) if name in known}
+            if any(cell != cell.strip() for cell in ours.values()):  # Spaces are only layout here.
+                names = [name if name in known else name.strip() for name in names]
+            if ours:
+                yield Header(start + reader.line_num, delimiter, names, list(ours))
+            elif looks_like_data(cells):
                 return

@@ -14,7 +14,9 @@ from carambola._base.rules import INT64_MAX, INT64_MIN
 from carambola._files.block import one_array
 
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,4})?", re.ASCII)
-_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+
+_DIGITS_OF_A_FLOAT = 15
 
 
 def read_numbers(name: str, column: pa.ChunkedArray) -> Numbers:
@@ -22,17 +24,34 @@ def read_numbers(name: str, column: pa.ChunkedArray) -> Numbers:
         column = column.cast(column.type.value_type)
     if pa.types.is_string_view(column.type):
         column = column.cast(pa.large_string())
-    is_text = column.type in (pa.string(), pa.large_string())
-    if column.null_count or not is_text:
+    if column.type not in (pa.string(), pa.large_string()):
         values = whole_numbers(name, column.to_pandas(integer_object_nulls=True))
         return values.astype(np.int64, copy=False)
     cells = one_array(column)
-    _, _, text = cells.buffers()
-    has_letters = np.frombuffer(text or b"", np.uint8).max(initial=0) > ord("9")
-    if not has_letters:  # Arrow would also take hexadecimal, and wrap it.
-        with suppress(pa.ArrowInvalid):
-            return np.asarray(cells.cast(pa.int64()))
+    if cells.null_count:
+        cells = cells.fill_null("")
+    with suppress(pa.ArrowInvalid):
+        if (numbers := _read_by_arrow(cells)) is not None:
+            return np.asarray(numbers)
     return _read_spellings(name, cells)
+
+
+def _read_by_arrow(cells: pa.StringArray) -> pa.Int64Array | None:
+    """The usual spellings: `5`, ` 5` and `5.0`. None where Arrow might guess, round or wrap."""
+    _, _, buffer = cells.buffers()
+    text = bytes(buffer or b"")
+    has_letters = np.frombuffer(text, np.uint8).max(initial=0) > ord("9")  # As in hexadecimal.
+    if has_letters or b"," in text:
+        return None
+    if b" " in text:
+        cells = pc.ascii_trim_whitespace(cells)
+    if b"." not in text:
+        return cells.cast(pa.int64())
+    lengths, points = np.asarray(pc.binary_length(cells)), np.asarray(pc.find_substring(cells, "."))
+    may_be_thousands = (points > 0) & (lengths - points == len(".000"))
+    if may_be_thousands.any() or lengths.max(initial=0) > _DIGITS_OF_A_FLOAT:
+        return None
+    return cells.cast(pa.float64()).cast(pa.int64())  # A fraction fails.
 
 
 def _read_spellings(name: str, cells: pa.StringArray) -> Numbers:
@@ -52,7 +71,7 @@ def _parse(name: str, cell: str) -> int:
     text = cell.strip().strip('"').replace("\N{MINUS SIGN}", "-")
     if not text:
         raise broken_rule(name, text, "the cell is empty")
-    if _THOUSANDS_OR_DECIMALS.fullmatch(text):
+    if THOUSANDS_OR_DECIMALS.fullmatch(text):
         rule = "ambiguous, as the mark may set off thousands or decimals; write plain digits"
         raise broken_rule(name, text, rule)
     if not NUMBER.fullmatch(text):

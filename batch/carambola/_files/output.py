@@ -3,40 +3,28 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from carambola._base.atomic import replacing, streaming_to
+from carambola._base.atomic import streaming_to
 from carambola._base.errors import InputError
-from carambola._files.delimited_output import encode_delimited, write_delimited
+from carambola._files.delimited_output import encode_delimited, header_line
 from carambola._files.parquet import SUFFIXES
 from carambola._report.folder import keep_out_of_tables
 
 _DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 
 
-class Format(NamedTuple):
-    encode: Callable[[pa.Table], Any]
-    """Runs on worker threads."""
-    write: Callable[[Iterator[Any], BinaryIO], None]
-    """Takes what `encode` made, in order."""
-
-
-def output_format(target: Path | None) -> Format:
-    if target:
-        keep_out_of_tables(target)
+def delimiter_of(target: Path | None) -> str | None:
+    """None for Parquet."""
     suffix = ".csv" if target is None else target.suffix.lower()
-    if suffix in SUFFIXES:
-        return Format(encode_parquet, write_parquet)
-    if suffix not in _DELIMITERS:
+    if suffix not in (*SUFFIXES, *_DELIMITERS):
         raise InputError(f"cannot tell which format {target} is; end it in .csv, .tsv or .parquet")
-    delimiter = _DELIMITERS[suffix]
-    return Format(partial(encode_delimited, delimiter), partial(write_delimited, delimiter))
+    return _DELIMITERS.get(suffix)
 
 
 @contextmanager
@@ -44,6 +32,7 @@ def opened_output(target: Path | None) -> Iterator[BinaryIO]:
     if target is None:
         yield sys.stdout.buffer
     else:
+        keep_out_of_tables(target)
         with streaming_to(target) as sink:
             yield sink
 
@@ -54,17 +43,21 @@ def saving(target: Path | None) -> Iterator[Callable[[object], None]]:
     if target is None:
         yield lambda table: None
         return
-    output = output_format(target)
-    with replacing(target) as draft, draft.open("wb") as sink:
+    delimiter = delimiter_of(target)
+    with opened_output(target) as sink:
 
         def save(table: object) -> None:
-            encoded = output.encode(pa.table(table))
-            output.write(iter([encoded]), sink)
+            rows = pa.table(table)
+            if delimiter:
+                sink.write(header_line(delimiter, rows.column_names))
+                sink.write(encode_delimited(delimiter, rows))
+            else:
+                write_parquet(iter([rows]), sink)
 
         yield save
 
 
-def encode_parquet(rows: pa.Table) -> pa.Table:
+def _in_order_for_dask(rows: pa.Table) -> pa.Table:
     """Put last any column that would make Dask's filters on later columns lose rows."""
     goes_last = [_miscounted_by_dask(kind) for kind in rows.schema.types]
     return rows.select(sorted(range(rows.num_columns), key=lambda i: goes_last[i]))
@@ -81,19 +74,23 @@ def _stored_columns(kind: pa.DataType) -> int:
 
 
 def write_parquet(blocks: Iterator[pa.Table], sink: BinaryIO) -> None:
+    blocks = map(_in_order_for_dask, blocks)
     first = next(blocks)
     names = first.column_names
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two columns are named {repeated[0]!r}; Parquet needs distinct names")
-    integers = [field.name for field in first.schema if field.type == pa.int64()]
+    kinds = zip(names, first.schema.types, strict=True)
+    coded = [name for name, kind in kinds if kind == pa.int64() or pa.types.is_dictionary(kind)]
+    # fastparquet misreads version 2 pages, and text whose dictionary fills up or changes.
     with pq.ParquetWriter(
         sink,
         first.schema,
-        use_dictionary=[name for name in names if name not in integers],
-        data_page_version="1.0",  # fastparquet misreads version 2, and deltas of large values.
+        use_dictionary=coded,
+        dictionary_pagesize_limit=2**16,  # Numbers that seldom repeat are quicker written plain.
+        data_page_version="1.0",
         write_statistics=True,  # Dask's filters lose every row of a column without them.
         write_page_checksum=True,
     ) as writer:
         for rows in chain([first], blocks):
             if len(rows):
-                writer.write_table(rows)
+                writer.write_table(rows.unify_dictionaries())

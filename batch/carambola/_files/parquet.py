@@ -1,118 +1,75 @@
-"""Read a Parquet file, or a folder of them, as blocks of bounded size, with their metadata."""
+"""Read a Parquet file, or a folder of them, as one table."""
 
-import json
-import re
-from collections.abc import Callable, Container, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from carambola._base.errors import InputError
-from carambola._files.block import Block, LazyBlock, proper_names
+from carambola._files.block import Block, LazyBlock, Source, proper_names
+from carambola._files.pandas_notes import Index, index_of, with_common_notes
+from carambola._files.parquet_file import Opener, bounded_blocks, opened_file, times_fit_nanoseconds
 from carambola._report.folder import is_table
 from carambola._report.reader import open_report
 
 SUFFIXES = (".parquet", ".parq", ".pq")
-BLOCK_ROWS, BLOCK_BYTES = 2**17, 2**23
 
-Opener = Callable[..., AbstractContextManager[pq.ParquetFile]]
-"""Opens the file, with more of `ParquetFile`'s options."""
-
-_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
-# These list the old columns or rows, and their readers would believe them over the file.
-_STALE = (b"pandas", b"org.apache.spark.sql.parquet.row.metadata", b"parquet.avro.", b"carambola.")
+_LOGS = ("_delta_log", ".hoodie", "_spark_metadata")
+"""Delta, Hudi and Spark's streams say there which files and rows still count."""
 
 
-def read_parquet(source: Path, known: Sequence[str]) -> Iterator[LazyBlock]:
-    """Yield at least one block, so that even an empty table has its columns."""
-    prefixes = {path: "" if path == source else f"{path.name}, " for path in _files(source)}
-    files: dict[Path, Opener] = {
-        path: partial(_opened, path, prefix) for path, prefix in prefixes.items()
-    }
-    if not all(map(_times_fit_nanoseconds, files.values())):
-        files = {path: partial(f, coerce_int96_timestamp_unit="us") for path, f in files.items()}
-
-    schema = _common_schema(files)
-    yield partial(_block, schema.empty_table(), schema, known, "", 0)
-    for path, opened in files.items():
-        with opened() as file:
-            stored, total = file.schema_arrow, file.metadata.num_rows
-        first = 0
-        for rows in _bounded_blocks(opened):
-            indexed = _with_index(rows, stored, first, total)
-            yield partial(_block, indexed, schema, known, prefixes[path], first)
-            first += len(rows)
+@dataclass
+class _File:
+    prefix: str
+    """Its name, for a message about a folder."""
+    opened: Opener
+    stored: pa.Schema
+    rows: int
+    index: Index
 
 
-@contextmanager
-def _opened(path: Path, prefix: str, **options: Any) -> Iterator[pq.ParquetFile]:
-    try:
-        # Arrow may take a relative path for a URI. Reading ahead would make memory grow.
-        with pq.ParquetFile(
-            path.absolute(),
-            page_checksum_verification=True,
-            pre_buffer=False,
-            buffer_size=2**20,
-            **options,
-        ) as file:
-            yield file
-    except MemoryError:
-        raise
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{prefix}cannot be read as Parquet: {error}") from None
+def read_parquet(source: Path, known: Sequence[str]) -> Source:
+    prefixes = {path: "" if path == source else f"{path.name}, " for path in files_of(source)}
+    openers = [partial(opened_file, path, prefix) for path, prefix in prefixes.items()]
+    if not all(map(times_fit_nanoseconds, openers)):
+        openers = [partial(opened, coerce_int96_timestamp_unit="us") for opened in openers]
+    files = list(map(_examined, prefixes.values(), openers))
+
+    keeps_index = not _index_only_counts_rows(files)
+    schemas = [_indexed(file.stored.empty_table(), file, 0, keeps_index).schema for file in files]
+    common = _with_room_for_categories(_common_schema(files, schemas), files)
+    common = with_common_notes(common, schemas)
+
+    def blocks() -> Iterator[LazyBlock]:
+        for file in files:
+            first = 0
+            for rows in bounded_blocks(file.opened):
+                indexed = _indexed(rows, file, first, keeps_index)
+                yield partial(_block, indexed, common, file.prefix, first)
+                first += len(rows)
+
+    names = proper_names(common.names, known)
+    schema = pa.schema(map(pa.Field.with_name, common, names), common.metadata)
+    levels = files[0].index.levels if keeps_index else {}
+    index = dict(zip(proper_names(levels, known), levels.values(), strict=True))
+    return Source(schema, blocks(), index, delimiter=None)
 
 
-def _times_fit_nanoseconds(opened: Opener) -> bool:
-    """Arrow reads INT96, as Spark writes it, in nanoseconds, and wraps what lies past 2262."""
-    with opened() as file:
-        in_nanoseconds = file.schema_arrow
-        paths = [column.path for column in file.schema if column.physical_type == "INT96"]
-    if not paths:
-        return True
-    names = [name for name in in_nanoseconds.names if any(path.startswith(name) for path in paths)]
-    with opened(coerce_int96_timestamp_unit="us") as file:
-        for batch in file.iter_batches(BLOCK_ROWS, columns=names):
-            try:
-                batch.cast(pa.schema(map(in_nanoseconds.field, batch.schema.names)))
-            except pa.ArrowInvalid:
-                return False
-    return True
-
-
-def _common_schema(files: dict[Path, Opener]) -> pa.Schema:
-    """Types widen to hold every file's, as when one file has no value in a column."""
-    common = None
-    for path, opened in files.items():
-        with opened() as file:
-            stored = file.schema_arrow
-            if lost := [c.path for c in file.schema if c.converted_type == "INTERVAL"]:
-                raise InputError(
-                    f"column {lost[0]} is an INTERVAL, which Arrow lacks; cast it to text"
-                )
-            schema = _with_index(stored.empty_table(), stored, 0, file.metadata.num_rows).schema
-        if common is None:
-            common = schema
-        elif not schema.equals(common):
-            fault = f"{path.name} has other columns or types than the files before it"
-            if odd := set(schema.names) ^ set(common.names):
-                raise InputError(f"{fault}: only some have {', '.join(sorted(odd))}")
-            try:
-                common = pa.unify_schemas([common, schema], promote_options="permissive")
-            except pa.ArrowException as error:
-                raise InputError(f"{fault}: {error}") from None
-    return common
-
-
-def _files(source: Path) -> list[Path]:
+def files_of(source: Path) -> list[Path]:
     if not source.is_dir():
         return [source]
-    if is_table(source.resolve()):
-        open_report(source.resolve().parent)  # It refuses one that is incomplete.
+    folder = source.resolve()
+    if is_table(folder):
+        open_report(folder.parent)  # It refuses one that is incomplete.
+    for log in (above / name for above in (folder, *folder.parents) for name in _LOGS):
+        if log.is_dir():
+            raise InputError(
+                f"{log} shows that this table is more than its files, which may hold deleted "
+                "rows; export it as plain Parquet with the program that wrote it"
+            )
     paths = sorted(path for path in source.iterdir() if not path.name.startswith((".", "_")))
     others = [path.name for path in paths if path.is_dir() or path.suffix.lower() not in SUFFIXES]
     if others or not paths:
@@ -123,9 +80,89 @@ def _files(source: Path) -> list[Path]:
     return paths
 
 
-def _block(
-    rows: pa.Table, schema: pa.Schema, known: Sequence[str], prefix: str, first: int
-) -> Block:
+def _examined(prefix: str, opened: Opener) -> _File:
+    with opened() as file:
+        if lost := [column.path for column in file.schema if column.converted_type == "INTERVAL"]:
+            raise InputError(f"column {lost[0]} is an INTERVAL, which Arrow lacks; cast it to text")
+        stored, rows = file.schema_arrow, file.metadata.num_rows
+    return _File(prefix, opened, stored, rows, index_of(stored, rows))
+
+
+def _index_only_counts_rows(files: list[_File]) -> bool:
+    """Whether it has no name, and runs 0, 1, 2 and so on through each file, or through them all."""
+    rows_before = 0
+    for file in files:
+        if file.index.levels and not (_counts_from(file, 0) or _counts_from(file, rows_before)):
+            return False
+        rows_before += file.rows
+    return True
+
+
+def _counts_from(file: _File, start: int) -> bool:
+    levels, labels = file.index
+    if list(levels.values()) != [None]:
+        return False
+    if labels is not None:
+        return labels == range(start, start + file.rows)
+    with file.opened() as opened:
+        for [stored] in (batch.columns for batch in opened.iter_batches(columns=list(levels))):
+            if not stored.equals(pa.arange(start, start + len(stored))):
+                return False
+            start += len(stored)
+    return True
+
+
+def _indexed(rows: pa.Table, file: _File, first: int, keeps_index: bool) -> pa.Table:
+    """With the index as columns, or else without it. `rows` start at the file's row `first`."""
+    levels, labels = file.index
+    if labels is None:
+        return rows if keeps_index else rows.drop_columns(list(levels))
+    if not keeps_index:
+        return rows
+    [column], part = levels, labels[first : first + len(rows)]
+    return rows.append_column(column, pa.arange(part.start, part.stop, part.step))
+
+
+def _common_schema(files: list[_File], schemas: list[pa.Schema]) -> pa.Schema:
+    """Types widen to hold every file's, as when one file has no value in a column."""
+    common = schemas[0]
+    for file, schema in zip(files, schemas, strict=True):
+        if schema.equals(common):
+            continue
+        fault = f"{file.prefix.removesuffix(', ')} has other columns or types than those before it"
+        if odd := set(schema.names) ^ set(common.names):
+            raise InputError(f"{fault}: only some have {', '.join(sorted(odd))}")
+        try:
+            common = pa.unify_schemas([common, schema], promote_options="permissive")
+        except pa.ArrowException as error:
+            raise InputError(f"{fault}: {error}") from None
+    return common
+
+
+def _with_room_for_categories(schema: pa.Schema, files: list[_File]) -> pa.Schema:
+    """Each row group may have its own categories, and its codes may be too narrow for them all."""
+    for i, field in enumerate(schema):
+        if pa.types.is_dictionary(field.type) and not _categories_fit(field, files):
+            wide = pa.dictionary(pa.int32(), field.type.value_type, field.type.ordered)
+            schema = schema.set(i, field.with_type(wide))
+    return schema
+
+
+def _categories_fit(field: pa.Field, files: list[_File]) -> bool:
+    codes, categories = field.type.index_type, set()
+    if codes.bit_width >= 32:
+        return True
+    for file in files:
+        with file.opened() as opened:
+            for group in range(opened.num_row_groups):
+                for batch in opened.iter_batches(row_groups=[group], columns=[field.name]):
+                    categories.update(batch[0].cast(field.type).dictionary.to_pylist())
+                    if len(categories) > np.iinfo(str(codes)).max:
+                        return False
+    return True
+
+
+def _block(rows: pa.Table, schema: pa.Schema, prefix: str, first: int) -> Block:
     if not rows.schema.equals(schema):
         try:
             rows = rows.select(schema.names).cast(schema)
@@ -133,103 +170,4 @@ def _block(
             raise InputError(
                 f"{prefix}a value does not fit the other files' type: {error}"
             ) from None
-    fields = map(pa.Field.with_name, schema, proper_names(schema.names, known))
-    rows = pa.table(rows.columns, schema=pa.schema(fields, schema.metadata))
     return Block(rows, lambda row: f"{prefix}row {first + row}")
-
-
-def _bounded_blocks(opened: Opener) -> Iterator[pa.Table]:
-    """Read as few rows as the widest could need, and join them up where they are narrow."""
-    held: list[pa.RecordBatch] = []
-    rows = size = 0
-    with opened() as file:
-        for group in range(file.num_row_groups):
-            rows_that_fit = BLOCK_BYTES // _widest_row(opened, file.metadata, group)
-            batch_rows = min(max(rows_that_fit, 1), BLOCK_ROWS)
-            for batch in file.iter_batches(batch_rows, [group]):
-                held.append(batch)
-                rows += len(batch)
-                size += sum(map(_decoded_bytes, batch.columns))
-                over_half_full = 2 * rows > BLOCK_ROWS or 2 * size > BLOCK_BYTES
-                if over_half_full:
-                    yield pa.Table.from_batches(held)
-                    held, rows, size = [], 0, 0
-    if held:
-        yield pa.Table.from_batches(held)
-
-
-def _widest_row(opened: Opener, metadata: pq.FileMetaData, number: int) -> int:
-    """An estimate, in bytes. A dictionary's entry is stored once, but may stand in every row."""
-    group = metadata.row_group(number)
-    chunks = [group.column(i) for i in range(group.num_columns)]
-    size = sum(chunk.total_uncompressed_size + 8 * chunk.num_values for chunk in chunks)
-    coded = [c for c in chunks if c.physical_type == "BYTE_ARRAY" and c.has_dictionary_page]
-    if coded and group.num_rows:
-        paths = [chunk.path_in_schema for chunk in coded]
-        with opened(metadata=metadata, read_dictionary=paths) as file:
-            first_row = next(file.iter_batches(1, [number]))  # It brings the whole dictionaries.
-        longest_entries = sum(map(_longest_entry, first_row.columns))
-        size += longest_entries * max(chunk.num_values for chunk in coded)
-    return int(size // max(group.num_rows, 1)) + 1
-
-
-def _longest_entry(array: pa.Array) -> int:
-    if pa.types.is_dictionary(array.type):
-        return int(pc.max(pc.binary_length(array.dictionary)).as_py() or 0)
-    if pa.types.is_struct(array.type):
-        return sum(_longest_entry(array.field(i)) for i in range(array.type.num_fields))
-    return _longest_entry(array.values) if pa.types.is_nested(array.type) else 0
-
-
-def _decoded_bytes(array: pa.Array) -> int:
-    if pa.types.is_dictionary(array.type):
-        lengths = pc.binary_length(array.dictionary).take(array.indices)
-        return int(pc.sum(lengths).as_py() or 0)
-    return int(array.get_total_buffer_size())  # Older pyarrows have no `nbytes` for string views.
-
-
-def _from_pandas(schema: pa.Schema) -> dict[str, Any]:
-    with suppress(ValueError):
-        notes = schema.pandas_metadata
-        if isinstance(notes, dict) and {"columns", "index_columns"} <= set(notes):
-            return notes
-    return {"columns": [], "index_columns": []}
-
-
-def _with_index(rows: pa.Table, file: pa.Schema, first: int, total: int) -> pa.Table:
-    """Make pandas' index into columns, or drop it if it only numbers the rows.
-
-    `rows` start at row `first` of a file that has `total`.
-    """
-    notes = _from_pandas(file)
-    named = {column.get("field_name") for column in notes["columns"] if column["name"] is not None}
-
-    def is_row_number(field: pa.Field) -> bool:
-        unnamed = _UNNAMED_INDEX.fullmatch(field.name) and field.name not in named
-        return bool(unnamed and pa.types.is_integer(field.type))
-
-    rows = rows.select([i for i, field in enumerate(rows.schema) if not is_row_number(field)])
-    for index in notes["index_columns"]:
-        # pandas keeps an evenly spaced index in the metadata alone, as a dict.
-        if isinstance(index, dict) and index["name"] is not None:
-            labels = range(index["start"], index["stop"], index["step"])
-            name = "__index_level_0__" if index["name"] in rows.column_names else str(index["name"])
-            if len(labels) == total:  # Or else it is left over from another table.
-                part = labels[first : first + len(rows)]
-                rows = rows.append_column(name, pa.arange(part.start, part.stop, part.step))
-    return rows
-
-
-def still_true(schema: pa.Schema, unchanged: Container[str]) -> dict[bytes, bytes]:
-    """The metadata for a table in which only these of the schema's columns are as they were."""
-    metadata = schema.metadata or {}
-    kept = {key: value for key, value in metadata.items() if not key.startswith(_STALE)}
-    notes = _from_pandas(schema)
-    if notes["columns"]:
-        columns = [
-            {**column, "name": column["field_name"]}
-            for column in notes["columns"]
-            if column.get("field_name") in unchanged
-        ]
-        kept[b"pandas"] = json.dumps({**notes, "columns": columns, "index_columns": []}).encode()
-    return kept

@@ -25,7 +25,7 @@ def compare_with(
     with opened_text(
         output, encoding, errors="backslashreplace", option=option, formats="plain text"
     ) as stream:
-        unused = stream.read(len(_UTF16_MARKS[0])).removeprefix("\ufeff")
+        unused = stream.read(len(_UTF16_MARKS[0]))
         if unused in _UTF16_MARKS:
             raise InputError(
                 f"{output} starts like UTF-16, which PowerShell's > writes; add {option} utf-16"

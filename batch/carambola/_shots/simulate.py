@@ -1,7 +1,6 @@
 """Play the caller's own shots."""
 
-import warnings
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NoReturn
 
 import numpy as np
@@ -12,11 +11,12 @@ from carambola._base.frames import (
     Numbers,
     Tabular,
     as_frame,
+    is_earlier_result,
+    is_named_like,
     kernel_input,
     naming_rows,
-    replacement_warning,
     whole_numbers,
-    with_columns,
+    with_results,
 )
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, check_shot, checked_cushions, in_row
 from carambola._base.threads import for_each_chunk, worker_count
@@ -27,7 +27,7 @@ _OUTCOME = pd.CategoricalDtype(list(OUTCOMES))
 
 
 def simulate(
-    shots: Tabular, *, cushions: int | str = 3, workers: int | None = None
+    shots: Tabular, *, cushions: int | str | None = None, workers: int | None = None
 ) -> pd.DataFrame:
     """Play a table of shots.
 
@@ -36,9 +36,9 @@ def simulate(
     shots : DataFrame, Arrow or Polars table, or mapping of arrays
         The columns `n, m, white_x, white_y, red_x, red_y`, where `x` is the row and `y` the column,
         from 0. In a mapping, scalars broadcast. Floats must be whole, and small enough to be exact.
-    cushions : int or str
+    cushions : int or str, optional
         Cushions wanted before the red, from 0 to 2 * 10^9, or the name of a column that holds them
-        for each shot.
+        for each shot. The default is 3, but a table with a column `cushions` must be told which.
     workers : int, optional
         Threads, by default one a core.
 
@@ -46,19 +46,14 @@ def simulate(
     -------
     DataFrame
         The input's columns and index, then `outcome`, one of `OUTCOMES`; the `cushions` and `steps`
-        played; and where the white stopped, `end_x, end_y`. These replace any input columns with
-        the same names. The input is never changed.
+        played; and where the white stopped, `end_x, end_y`. An input with all five is an earlier
+        result, and they are replaced. Any other column with such a name is kept, as `input_steps`
+        and so on. The input is never changed.
 
     Raises
     ------
     InputError
         Naming the first illegal row, and the rule that it breaks.
-
-    Warns
-    -----
-    UserWarning
-        If the input has some of the five result columns, which are replaced. An input with all five
-        is taken for an earlier result, and gets no warning.
 
     Examples
     --------
@@ -75,24 +70,22 @@ def simulate(
     1       3      carambola         3
     2       4      early_hit         3
     """
-    cushions, workers = count_or_name(cushions), worker_count(workers)
-    required = shot_columns(cushions)
+    wanted, workers = count_or_name(cushions), worker_count(workers)
+    required = shot_columns(wanted)
     frame = as_frame(shots, required)
+    if cushions is None:
+        refuse_unread_cushions(frame.columns.tolist(), "cushions={!r}", "cushions=3")
     with naming_rows(frame):
         columns = [whole_numbers(name, frame[name]) for name in required]
-        endings = play_columns(columns, cushions, workers)
-
-    names = frame.columns.tolist()
-    if warning := endings_warning(names, cushions, 'cushions="cushions"'):
-        warnings.warn(warning, stacklevel=2)
-    if replaced := [name for name in ENDING_COLUMNS if name in names]:
-        frame = frame.drop(columns=replaced)
+        endings = play_columns(columns, wanted, workers)
     outcome = pd.Categorical.from_codes(endings["outcome"], dtype=_OUTCOME, validate=False)
-    return with_columns(frame, {**endings, "outcome": outcome})
+    return with_results(frame, {**endings, "outcome": outcome})
 
 
-def count_or_name(cushions: int | str) -> int | str:
+def count_or_name(cushions: int | str | None) -> int | str:
     """A checked count of cushions, or the name of the column that holds the counts."""
+    if cushions is None:
+        return 3
     if pd.api.types.is_list_like(cushions):
         raise InputError("cushions must be one count; for one a shot, give the name of a column")
     if not isinstance(cushions, str):
@@ -107,12 +100,16 @@ def shot_columns(cushions: int | str) -> tuple[str, ...]:
     return (*SHOT_COLUMNS, cushions) if isinstance(cushions, str) else SHOT_COLUMNS
 
 
-def endings_warning(names: Container[object], cushions: int | str, option: str) -> str | None:
-    """Say which of the user's columns the results replace. `option` would read `cushions`."""
-    warning = replacement_warning(names, ENDING_COLUMNS)
-    if warning and "cushions" in names and not isinstance(cushions, str):
-        warning += f". Every shot wants {cushions}; to use each one's own cushions, give {option}"
-    return warning
+def refuse_unread_cushions(names: Sequence[object], by_column: str, by_count: str) -> None:
+    """For a caller who gave no cushions. The last two spell the ways to give them."""
+    if is_earlier_result(names, ENDING_COLUMNS):
+        return
+    for name in names:
+        if is_named_like(name, ["cushions"]):
+            raise InputError(
+                f"the table has a column {name}: give {by_column.format(name)} to take each shot's "
+                f"cushions from it, or a count such as {by_count} to play them all alike"
+            )
 
 
 def play_columns(shots: Sequence[Numbers], cushions: int | str, workers: int) -> dict[str, Numbers]:

@@ -63,7 +63,7 @@ def format_case(shot: list[int]) -> str:
 def _words(source: TextIO) -> Iterator[_Word]:
     """Reads long lines in chunks, since a whole file may be on one."""
     line, unfinished = 1, ""
-    chunk = source.readline(_CHUNK_CHARS).removeprefix("\ufeff")
+    chunk = source.readline(_CHUNK_CHARS)
     while chunk:
         words = (unfinished + chunk).split()
         cut_mid_word = not chunk[-1].isspace()

@@ -1,0 +1,56 @@
+"""What `simulate` and `move` read from a table, and what they write."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from carambola._balls.many import ball_columns, check_ball_names, move_columns
+from carambola._base.arrow import outcome_array
+from carambola._base.frames import Numbers, check_names
+from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, bounded
+from carambola._shots.simulate import (
+    count_or_name,
+    play_columns,
+    refuse_unread_cushions,
+    shot_columns,
+)
+
+
+class Job(NamedTuple):
+    required: Sequence[str]
+    known: Sequence[str]
+    """Names to recognise in any spelling."""
+    usual_order: Sequence[str]
+    """Required columns that share out their places in this order. Others stay where they are."""
+    check_names: Callable[[list[str]], None]
+    compute: Callable[[list[Numbers]], dict[str, Any]]
+    """From the required columns to the added and the changed ones."""
+    added: Sequence[str] = ()
+    changed: Sequence[str] = ()
+
+
+def simulate_job(cushions: int | str | None) -> Job:
+    wanted = count_or_name(cushions)
+    required = shot_columns(wanted)
+
+    def check_shot_names(names: list[str]) -> None:
+        check_names(names, required)
+        if cushions is None:
+            refuse_unread_cushions(names, "--cushions-from {}", "--cushions 3")
+
+    def compute(shots: list[Numbers]) -> dict[str, Any]:
+        endings = play_columns(shots, wanted, workers=1)
+        return {**endings, "outcome": outcome_array(endings["outcome"])}
+
+    return Job(required, required, SHOT_COLUMNS, check_shot_names, compute, added=ENDING_COLUMNS)
+
+
+def move_job(dt: int | None) -> Job:
+    dt = None if dt is None else bounded("dt", dt)
+    return Job(
+        required=ball_columns(dt),
+        known=ball_columns(dt=None),
+        usual_order=ball_columns(dt),
+        check_names=lambda names: check_ball_names(names, dt),
+        compute=lambda balls: move_columns(balls, dt, workers=1),
+        changed=("x", "y", "vx", "vy"),
+    )

@@ -1,0 +1,76 @@
+"""Which columns the output of a job has, and where each comes from."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from carambola._base.errors import InputError
+from carambola._base.frames import input_names, is_earlier_result
+from carambola._files.block import Block, Source
+from carambola._files.jobs import Job
+from carambola._files.numbers import read_numbers
+from carambola._files.pandas_notes import output_metadata
+
+
+class Layout(NamedTuple):
+    job: Job
+    source: pa.Schema
+    kept: list[tuple[int, str]]
+    """The input's columns, in the output's order: the place of each, and its new name."""
+    metadata: dict[bytes, bytes]
+
+    def output_of(self, block: Block) -> pa.Table:
+        job, names = self.job, self.source.names
+        try:
+            given = {name: block.rows.column(names.index(name)) for name in job.required}
+            numbers = {name: read_numbers(name, column) for name, column in given.items()}
+            results = job.compute([numbers[name] for name in job.required])
+        except InputError as error:
+            raise InputError(f"{block.place(error.row)}, {error}") from None
+        numbers |= {name: results[name] for name in job.changed}
+
+        fields, columns = [], []
+        for place, new_name in self.kept:
+            field, column = self.source.field(place), block.rows.column(place)
+            if field.name in numbers:
+                field, column = pa.field(field.name, pa.int64()), pa.array(numbers[field.name])
+            fields.append(field.with_name(new_name))
+            columns.append(column)
+        for name in job.added:
+            columns.append(pa.array(results[name]))
+            fields.append(pa.field(name, columns[-1].type))
+        return pa.table(columns, schema=pa.schema(fields, self.metadata))
+
+
+def layout_of(job: Job, source: Source, for_text: bool) -> Layout:
+    names = source.schema.names
+    job.check_names(names)
+    replaced = job.added if is_earlier_result(names, job.added) else ()
+    if indexed := [name for name in (*replaced, *job.changed) if name in source.index_levels]:
+        raise InputError(f"the index holds {', '.join(indexed)}; call reset_index() on the table")
+
+    in_usual_order = map(names.index, job.usual_order)
+    places = [
+        next(in_usual_order) if name in job.usual_order else place
+        for place, name in enumerate(names)
+        if name not in replaced
+    ]
+    new_names = {names[place]: names[place] for place in places}
+    new_names |= input_names(list(new_names), job.added)
+    if for_text:  # The index comes first, as pandas writes it.
+        levels = [names.index(column) for column in source.index_levels]
+        places = levels + [place for place in places if place not in levels]
+        new_names |= _headers_of(source.index_levels, taken=[*new_names.values(), *job.added])
+
+    passed_through = {old: new for old, new in new_names.items() if old not in job.required}
+    index = {new_names[column]: name for column, name in source.index_levels.items()}
+    metadata = output_metadata(source.schema, passed_through, index)
+    kept = [(place, new_names[names[place]]) for place in places]
+    return Layout(job, source.schema, kept, metadata)
+
+
+def _headers_of(index: Mapping[str, object], taken: list[str]) -> dict[str, str]:
+    """Each level goes by its own name, or by none, unless another column has that name."""
+    names = {column: "" if name is None else str(name) for column, name in index.items()}
+    return {column: name for column, name in names.items() if not name or name not in taken}

@@ -1,0 +1,79 @@
+"""pandas' notes in a Parquet file, which say what its index is and what types its columns had."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+_UNNAMED_LEVEL = "__index_level_0__"
+_NO_TYPE = {"pandas_type": "object", "numpy_type": "object", "metadata": None}
+# These list the old columns or rows, and their readers would believe them over the file.
+_STALE = (b"pandas", b"org.apache.spark.sql.parquet.row.metadata", b"parquet.avro.", b"carambola.")
+
+
+class Index(NamedTuple):
+    levels: dict[str, object]
+    """The column that holds each level, and that level's name."""
+    labels: range | None = None
+    """pandas keeps an evenly spaced index in its notes alone, so its column is still to be made."""
+
+
+def _notes(schema: pa.Schema) -> dict[str, Any]:
+    with suppress(ValueError):
+        notes = schema.pandas_metadata
+        if isinstance(notes, dict) and {"columns", "index_columns"} <= set(notes):
+            return notes
+    return {"columns": [], "index_columns": []}
+
+
+def _by_column(schema: pa.Schema) -> dict[str, dict[str, Any]]:
+    columns = _notes(schema)["columns"]
+    return {note["field_name"]: note for note in columns if note.get("field_name") in schema.names}
+
+
+def index_of(schema: pa.Schema, rows: int) -> Index:
+    notes, levels = _by_column(schema), {}
+    for level in _notes(schema)["index_columns"]:
+        if isinstance(level, dict):
+            labels, name = range(level["start"], level["stop"], level["step"]), level["name"]
+            column = _UNNAMED_LEVEL if name is None or name in schema.names else str(name)
+            if len(labels) == rows:  # Or else it is left over from another table.
+                return Index({column: name}, labels)
+        elif level in notes:
+            levels[level] = notes[level]["name"]
+    return Index(levels)
+
+
+def with_common_notes(common: pa.Schema, files: Sequence[pa.Schema]) -> pa.Schema:
+    """A column's note is true only if it comes from a file that has the column in this type."""
+    common_types = dict(zip(common.names, common.types, strict=True))
+    columns: dict[str, dict[str, Any]] = {}
+    for file in files:
+        types = dict(zip(file.names, file.types, strict=True))
+        for name, note in _by_column(file).items():
+            if types[name] == common_types[name]:
+                columns.setdefault(name, note)
+    notes = _notes(files[0]) | {"columns": list(columns.values())}
+    return common.with_metadata({**(common.metadata or {}), b"pandas": json.dumps(notes)})
+
+
+def output_metadata(
+    source: pa.Schema, passed_through: Mapping[str, str], index: Mapping[str, object]
+) -> dict[bytes, bytes]:
+    """`passed_through` has the old and new name of each column whose values are as they were."""
+    metadata = source.metadata or {}
+    kept = {key: value for key, value in metadata.items() if not key.startswith(_STALE)}
+    columns = {}
+    for old_name, note in _by_column(source).items():
+        # Told of categories, fastparquet would take one row group's for those of them all.
+        if old_name in passed_through and note.get("pandas_type") != "categorical":
+            name = passed_through[old_name]
+            columns[name] = note | {"name": name, "field_name": name}
+    for column, level in index.items():
+        columns[column] = columns.get(column, _NO_TYPE) | {"name": level, "field_name": column}
+    if "pandas_version" in (notes := _notes(source)) or columns:
+        notes |= {"columns": list(columns.values()), "index_columns": list(index)}
+        kept[b"pandas"] = json.dumps(notes).encode()
+    return kept
