@@ -12,7 +12,10 @@ def tiny(request):
 
 
 def pytest_configure(config):
-    config.option.benchmark_quiet = True  # Its raw times are of samples of different sizes.
+    """Raw times are of samples of different sizes, so show them only beside a saved run's."""
+    config.option.benchmark_quiet = not config.option.benchmark_compare
+    config.option.benchmark_group_by = "name"
+    config.option.benchmark_columns = ["median", "min", "max", "iqr", "rounds"]
 
 
 def pytest_terminal_summary(terminalreporter):

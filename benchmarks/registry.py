@@ -4,6 +4,7 @@ from functools import partial
 from operator import itemgetter
 from pathlib import Path
 
+import numba
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -33,8 +34,8 @@ from benchmarks.jobs import (
     SUMMARIZE,
     SWEEP,
 )
-from benchmarks.peers import in_duckdb, in_polars, vectorised
-from carambola._base.threads import for_each_chunk
+from benchmarks.peers import in_duckdb, in_numba, in_polars, vectorised
+from carambola._base.chunks import for_each_chunk
 from carambola._bench.entrants import NUMPY, OURS, PEERS, STEPPER
 from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
@@ -169,6 +170,14 @@ for cushions, job in {3: SIMULATE, **SIMULATE_WITH}.items():
             job.add(name, answers=False)(run)
     if cushions != 3:
         job.add("carambola, 3 cushions", answers=False)(partial(simulate, 3))
+
+
+@SIMULATE.add("Numba, leg by leg")
+def simulate_leg_by_leg(shots, threads):
+    numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
+    return in_numba.play(*(shots[name].to_numpy() for name in shots))
+
+
 SIMULATE_EACH.add(OURS)(partial(simulate, "wanted"))
 SIMULATE_EACH.add(f"carambola, {MOST_CUSHIONS_PER_SHOT} cushions for all", answers=False)(
     partial(simulate, MOST_CUSHIONS_PER_SHOT)

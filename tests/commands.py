@@ -70,6 +70,13 @@ def start(*arguments, **options):
     return Process([*CARAMBOLA, *map(str, arguments)], **pipes | options)
 
 
+def exit_code_unread(*arguments):
+    """With standard output a pipe whose reader has already left."""
+    with start(*arguments, stderr=subprocess.DEVNULL) as process:
+        process.stdout.close()
+        return process.wait()
+
+
 def peak_megabytes(*arguments):
     """Measured by a small parent, since a child's peak starts from its parent's."""
     pytest.importorskip("resource")

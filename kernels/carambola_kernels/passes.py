@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 
 from carambola_kernels.arrays import Column, Endings, Shots
 from carambola_kernels.constants import CARAMBOLA, CORNER, CUSHION_LIMIT, EARLY_HIT, ILLEGAL
+from carambola_kernels.few_cushions import narrowed_shot
 from carambola_kernels.jit import Kernel, helper
-from carambola_kernels.unfolding import checked_axis, mirror
 
 MOST_CUSHIONS = 200
 """Past this, Euclid's algorithm is about as quick."""
 
 _BLOCK = 512
+_SHORTEST = np.int32(2)  # It stands in for the sides of an illegal shot, which may be 0.
 _NO_EVENT = 2 * MOST_CUSHIONS
 
 _Lane = NDArray[np.int32]
@@ -71,15 +72,12 @@ def play_by_passes(shots: Shots, most: int, each: Column, endings: Endings) -> N
 @helper
 def _load(shots: Shots, most: int, each: Column, lanes: _Lanes) -> None:
     """Check each shot, and mirror it so that the white starts from (0, 0)."""
-    n, m, whites_x, whites_y, reds_x, reds_y = shots
-    for i in range(len(n)):
-        legal_x, a, white_x, red_x = checked_axis(n[i], whites_x[i], reds_x[i])
-        legal_y, b, white_y, red_y = checked_axis(m[i], whites_y[i], reds_y[i])
-        x, y = mirror(red_x, white_x), mirror(red_y, white_y)
-        lanes.a[i], lanes.b[i] = a, b
+    for i in range(len(shots[0])):
+        legal, a, b, _, _, x, y = narrowed_shot(shots, i)
+        lanes.a[i], lanes.b[i] = (a, b) if legal else (_SHORTEST, _SHORTEST)
         lanes.across[i], lanes.along[i] = (x, y) if a < b else (y, x)
-        lanes.legal[i] = legal_x & legal_y
-    for i in range(len(n)):
+        lanes.legal[i] = legal
+    for i in range(len(shots[0])):
         lanes.wanted[i] = each[i] if len(each) else most
 
 

@@ -8,20 +8,10 @@ ball is on a wall or on its own trail exactly at the steps that are sums. Every 
 
 from typing import Any
 
-from carambola_kernels.constants import MAX_SIDE
 from carambola_kernels.jit import helper
 
 Walls = tuple[int, int]
 """How many multiples of `a` the ball has passed, and how many of `b`."""
-
-
-@helper
-def checked_axis(cells: int, white: int, red: int) -> tuple[bool, int, int, int]:
-    """Whether one axis is legal, then its side, white and red, or stand-ins for them."""
-    sized = (cells >= 3) & (cells <= MAX_SIDE)
-    side = (cells if sized else 1) - 1
-    legal = ((white == 0) | (white == side)) & (red > 0) & (red < side)
-    return legal, side if legal else 2, white if legal else 0, red if legal else 1
 
 
 @helper

@@ -13,7 +13,7 @@ import pytest
 
 import carambola
 from carambola import InputError
-from carambola._base import threads
+from carambola._base import chunks, threads
 from tests import oracle
 from tests.bench.conftest import ranked, right
 
@@ -34,7 +34,7 @@ def test_ours_and_every_peer_are_right_and_ranked(cushions, max_size):
     assert rows.correct.dropna().to_dict() == {"carambola": True, "NumPy": True, **stepper}
     assert rows.shots_per_second.is_monotonic_decreasing
     assert rows.shots_per_second["memory floor"] > 0
-    assert np.allclose(rows.ratio * rows.shots_per_second["carambola"], rows.shots_per_second)
+    assert rows.ratio.between(rows.ratio_low, rows.ratio_high).all()
 
 
 @pytest.mark.parametrize(
@@ -52,6 +52,10 @@ def test_ours_and_every_peer_are_right_and_ranked(cushions, max_size):
             lambda result, kind=kind: {"outcome": kind(result.outcome.cat.codes.to_numpy().copy())}
             for kind in (np.ctypeslib.as_ctypes, memoryview, bytes, bytearray, partial(array, "q"))
         ),
+        lambda result: result.outcome,
+        lambda result: result.outcome.tolist(),
+        lambda result: result.outcome.cat.codes.to_numpy(),
+        lambda result: pl.from_pandas(result)["outcome"],
         pa.table,
         pl.from_pandas,
         lambda result: pl.from_pandas(result.astype({"outcome": str})),
@@ -68,7 +72,7 @@ def test_a_right_kernel_may_answer_in_any_form(form):
     assert mine.shots_per_second > 0
 
 
-def test_a_kernel_gets_whole_read_only_columns():
+def test_a_kernel_gets_whole_writable_columns():
     seen = set()
 
     def play(*shots):
@@ -76,8 +80,18 @@ def test_a_kernel_gets_whole_read_only_columns():
         return right(*shots)
 
     ranked(play, shots=300_000)
-    assert max(seen) == (300_000, "int64", False, True)
-    assert {kind[1:] for kind in seen} == {("int64", False, True)}
+    assert max(seen) == (300_000, "int64", True, True)
+    assert {kind[1:] for kind in seen} == {("int64", True, True)}
+
+
+def test_a_kernel_cannot_change_the_shots_that_it_is_judged_on():
+    def make_them_easy(*shots):
+        for column, value in zip(shots, (3, 3, 0, 0, 1, 1), strict=True):
+            column[:] = value
+        return right(*shots)
+
+    rows = ranked(make_them_easy)
+    assert rows.correct[["mine", "carambola", "NumPy"]].tolist() == [False, True, True]
 
 
 @pytest.mark.slow
@@ -120,10 +134,10 @@ def test_a_kernel_that_goes_wrong_only_on_a_later_turn_is_caught():
         (lambda n, *rest: {"outcome": 0}, "column outcome needs one value a shot"),
         (lambda n, *rest: {"outcome": n > 3}, "outcome holds bool"),
         (lambda n, *rest: {"outcome": n, "step": n}, "column 'step'"),
-        (lambda n, *rest: n.fill(0), r"mine raised ValueError at test_benchmark.py, line \d+"),
+        (lambda n, *rest: n.fill("x"), r"mine raised ValueError at test_benchmark.py, line \d+"),
         (lambda *shots: sys.exit(0), "mine raised SystemExit"),
         (lambda n: n, "mine raised TypeError"),
-        (lambda n, *rest: pl.Series(n), "it is a Series, not a table"),
+        (lambda n, *rest: (n, n), "it is a tuple, not a table"),
         (lambda n, *rest: dask.delayed({"outcome": n}), r"lazy Delayed\w*; call its .compute\(\)"),
         (lambda n, *rest: {"outcome": dask.delayed(n)}, r"outcome is a lazy .* its .compute\(\)"),
         (lambda n, *rest: {"outcome": map(int, n)}, r"call list\(\) on it"),
@@ -161,7 +175,7 @@ def test_every_pair_is_timed_and_says_what_was_measured(monkeypatch):
     ]
     for _, rows in table.groupby(["workers", "shots_asked"]):
         speed = rows.set_index("kernel").shots_per_second
-        assert rows.ratio.tolist() == (speed / speed["carambola"]).tolist()
+        assert rows.set_index("kernel").ratio["carambola"] == 1
         assert speed.is_monotonic_decreasing
     (origin,) = table[["max_size", "cushions", "version", "cpu", "date"]].drop_duplicates().values
     assert origin[:3].tolist() == [50, 2, carambola.__version__]
@@ -175,7 +189,7 @@ def test_ours_and_the_peers_get_the_workers_that_their_rows_name(monkeypatch, mo
     def for_each_chunk(function, rows, workers, *chunk_rows):
         if rows == 100:
             granted.append(workers)
-        threads.for_each_chunk(function, rows, workers, *chunk_rows)
+        chunks.for_each_chunk(function, rows, workers, *chunk_rows)
 
     monkeypatch.setattr("carambola._bench.ranking.worker_count", threads.checked_workers)
     monkeypatch.setattr(f"carambola.{module}.for_each_chunk", for_each_chunk)

@@ -146,9 +146,24 @@ def test_the_interval_pairs_the_turns_of_a_round_so_that_drift_cancels(spend, tu
     ratios = np.random.default_rng(0).permutation(turns) + 1
     rows = compared(spend, drift * ratios, drift, turns=turns).set_index("kernel")
     assert rows.loc["new", ["ratio_low", "ratio_high"]].tolist() == pytest.approx([low, high])
-    assert rows.ratio["new"] == pytest.approx(np.median(drift * ratios) / np.median(drift))
+    assert rows.ratio["new"] == pytest.approx(np.median(ratios))
     assert (rows.ratio["old"], set(rows.baseline)) == (1, {"old"})
     assert rows.turns[["old", "new"]].tolist() == [turns, turns]
+
+
+def test_a_quick_peer_gets_only_the_usual_turns(spend):
+    rows = ranked(right, turns=9)
+    assert rows.turns[["mine", "carambola", "NumPy", "memory floor"]].tolist() == [9, 9, 6, 6]
+
+
+def test_a_kernel_pays_for_a_copy_of_each_column_that_it_writes_over(spend):
+    def in_place(n, m, *others):
+        played = right(n, m, *others)
+        n[:], m[:] = played.outcome.cat.codes, played.steps
+        return {"outcome": n, "steps": m}
+
+    rows = carambola.benchmark({"in place": in_place, "mine": right}, shots=100, baseline="mine")
+    assert rows.set_index("kernel").ratio["in place"] == pytest.approx(1 / 3)
 
 
 def test_only_the_baseline_among_slow_peers_gets_every_turn(spend, monkeypatch):

@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -33,6 +34,8 @@ def test_the_others_are_ranked_saved_and_drawn_whatever_a_kernel_does():
     assert all(spec in result.out for spec in specs)
     saved = pd.read_parquet("run.parquet").set_index("kernel")
     assert saved.correct[specs].tolist() == [True, False, False]
+    assert saved.fault_kind[specs[1:]].tolist() == ["error", "error"]
+    assert re.search(r"^mine.py:short +error ", result.out, re.M)
     assert saved.shots_per_second[specs[0]] > 0
     assert Path("run.png").read_bytes().startswith(b"\x89PNG")
 
@@ -42,8 +45,17 @@ def test_a_wrong_or_crashing_kernel_gives_exit_1_and_its_fault(cli):
     result = cli("bench", "mine:wrong", "mine.py:crashing", "--shots", "1e3")
     assert result.code == 1
     assert "crashed on 64 shots" in result.out
+    assert re.search(r"^mine:wrong +NO ", result.out, re.M)
+    assert re.search(r"^mine.py:crashing\s+stopped ", result.out, re.M)
     command = result.out.split("see it    carambola ")[1].splitlines()[0]
     assert cli(*command.split()).out.startswith("early_hit after 0 cushions")
+
+
+@pytest.mark.slow
+def test_a_closed_pipe_costs_neither_the_exit_code_nor_the_file():
+    options = "--shots", 10, "--max-size", 5, "-o", "run.csv"
+    assert commands.exit_code_unread("bench", "mine.py:wrong", *options) == 1
+    assert pd.read_csv("run.csv").fault_kind.dropna().tolist() == ["wrong"]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,10 @@ import psutil
 import pytest
 
 import carambola
-from carambola._base.threads import held_to, worker_count
+from carambola._base.chunks import for_each_chunk
+from carambola._base.threads import worker_count
 from carambola._bench import entrants, process
+from carambola._bench.cpus import held_to
 from tests import commands
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_peers")]
@@ -101,22 +104,20 @@ def test_a_waiting_kernel_holds_no_shots(write):
     assert np.ptp(used[rows == 10**6]) < 96e6  # The shots of two turns.
 
 
-def test_files_of_the_same_name_stay_apart_and_a_numba_cache_still_loads(write):
-    for folder, outcome in (("old", 7), ("new", 8)):
+def test_files_of_the_same_name_stay_apart_and_a_stale_numba_cache_is_not_used(write):
+    for folder, outcome in (("old", 7), ("new", 66)):
         write(f"{folder}/settings.py", f"OUTCOME = {outcome}")
     play = "def play(n, *others): return {'outcome': n * 0 + outcome()}"
     plain = "import settings\ndef outcome(): return settings.OUTCOME"
     compiled = f"{plain}\nimport numba\noutcome = numba.njit(cache=True)(outcome)"
     write("old/kernel.py", f"{plain}\n{play}")
     write("new/kernel.py", f"{compiled}\n{play}")
+    assert commands.python("import kernel; print(kernel.outcome())", cwd="new").out == "66\n"
+    write("new/settings.py", "OUTCOME = 8")
     kernels = {folder: f"{folder}/kernel.py:play" for folder in ("old", "new")}
     faults = carambola.benchmark(kernels, shots=10).set_index("kernel").fault
     assert "got       outcome 7" in faults["old"]
     assert "got       outcome 8" in faults["new"]
-
-    hits = "from kernel import outcome; outcome(); print(len(outcome.stats.cache_hits))"
-    later = commands.python(hits, cwd="new")
-    assert later.out == "1\n", later.err
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux can choose CPUs")
@@ -133,6 +134,19 @@ def test_ours_and_theirs_get_the_same_cpus_and_the_caller_gets_all_back(write, m
     assert os.sched_getaffinity(0) == before
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux can choose CPUs")
+def test_helper_threads_are_held_and_let_go_too():
+    def cpus_of_two_threads():
+        both, cpus = threading.Barrier(2, timeout=30), []
+        for_each_chunk(lambda _: (both.wait(), cpus.append(os.sched_getaffinity(0))), 2, 2, 1)
+        return cpus
+
+    before = cpus_of_two_threads()
+    with held_to(1):
+        assert cpus_of_two_threads() == [{min(before[0])}] * 2
+    assert cpus_of_two_threads() == before
+
+
 def test_whole_cores_are_chosen_before_their_other_halves(monkeypatch):
     chosen = []
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2, 3}, raising=False)
@@ -140,7 +154,7 @@ def test_whole_cores_are_chosen_before_their_other_halves(monkeypatch):
     monkeypatch.setattr(Path, "exists", lambda path: True)
     monkeypatch.setattr(Path, "read_text", lambda path: "0-1" if path.parts[-3] < "cpu2" else "2-3")
     with held_to(2):
-        assert chosen == [[0, 2]]
+        assert chosen[0] == [0, 2]
 
 
 def test_a_kernel_may_set_numbas_threads_even_in_a_file_of_that_name(write):

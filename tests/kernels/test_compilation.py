@@ -28,7 +28,7 @@ def test_the_bounds_checked_pass_really_checks():
 @pytest.mark.parametrize(
     ("kernel", "instructions"),
     [
-        (shots.play_three_cushions, "vpcmpeqq"),
+        (shots.play_few_cushions, "vpabsd vpminud"),
         (passes.play_by_passes, "vpminsd vdivpd"),
         (exhaustive.tally_reds, "vpaddb"),
         (runs.list_carambolas, "vpaddq"),
@@ -62,7 +62,7 @@ def test_every_kernel_gives_the_same_answers_uncompiled(tmp_path):
     code = """
 import sys, warnings, carambola as c
 warnings.simplefilter("error", RuntimeWarning)
-for k in (3, 6, 300):
+for k in (0, 3, 6, 300):
     print(c.simulate(c.sample_shots(600, 10**9, cushions=k), cushions=k).to_csv())
 report = c.sweep(sys.argv[1], 9, tables=["boards", "shots", "runs"])
 print(report.verify(exhaustive=True), report.boards().to_csv(), report.carambolas().to_csv())

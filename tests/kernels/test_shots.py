@@ -1,4 +1,5 @@
 import math
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -80,6 +81,21 @@ def test_three_cushions_up_to_the_limit(shots):
     assert oracle.endings(result) == [oracle.leg_by_leg(shot) for shot in shots]
 
 
+@pytest.mark.parametrize("cushions", range(4))
+def test_few_cushions_where_three_or_four_short_sides_pass_32_bits(cushions):
+    edges = [2**31 // parts + more for parts in (3, 4) for more in (-1, 0, 1, 2)]
+    sides = [*edges, 2 * (LIMIT - 1) // 3, (LIMIT - 1) // 3, LIMIT - 2, LIMIT - 1]
+    shots = []
+    for a, b in product(sides, repeat=2):
+        walls = [laps * side for laps in range(1, 5) for side in (a, b)]
+        for t, far in product((wall + more for wall in walls for more in (-1, 1)), (0, 1)):
+            x, y = (min(max(bounced(t, side), 1), side - 1) for side in (a, b))
+            shots.append((a + 1, b + 1, far * a, 0, abs(x - far * a), y))
+    result = carambola.simulate(oracle.frame(shots), cushions=cushions)
+    assert oracle.endings(result) == [oracle.leg_by_leg(shot, cushions) for shot in shots]
+    assert {"carambola", "cushion_limit"} <= set(result.outcome)
+
+
 @pytest.mark.slow
 @given(st.lists(aimed_shots(legs=30), min_size=8, max_size=8), st.integers(0, 40))
 def test_other_cushions_up_to_the_limit(shots, cushions):
@@ -148,7 +164,8 @@ def test_codeforces_724c(a, b, first_visits):
 
 @pytest.mark.parametrize("cushions", [3, 7, 1000])
 def test_the_kernels_refuse_exactly_the_illegal_values_however_extreme(cushions):
-    values = [-(2**63), -1, 0, 1, 2, 3, 4, LIMIT - 2, LIMIT - 1, LIMIT, LIMIT + 1, 2**32 + 3]
+    values = [-(2**63), -1, 0, 1, 2, 3, 4, LIMIT - 2, LIMIT - 1, LIMIT, LIMIT + 1]
+    values += [2**31 - 1, 2**31, 2**31 + 3, 2**32 - 1, 2**32, 2**32 + 1, 2**32 + 3, 3 - 2**32]
     side, white, red = (axis.ravel() for axis in np.meshgrid(*[[*values, 2**63 - 1]] * 3))
     legal = [
         3 <= n <= LIMIT and w in (0, n - 1) and 0 < r < n - 1

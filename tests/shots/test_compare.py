@@ -6,6 +6,7 @@ import pytest
 
 from carambola._shots.compare import compare_with
 from carambola._shots.solve import answers
+from tests import commands
 from tests.shots.test_solve import ANSWER, CASE
 
 
@@ -173,6 +174,15 @@ def test_damaged_output_is_blamed_on_the_first_damaged_case_and_line(cli, tmp_pa
             assert verdict.startswith("The answers to 5 cases are right, but extra")
 
 
-def test_with_no_cases_any_output_is_extra(compare):
-    assert compare("", cases="").code == 0
-    assert compare("hi", cases="").out.endswith("extra output follows them, starting with 'hi'.\n")
+@pytest.mark.parametrize("output", ["", ANSWER])
+def test_no_cases_are_no_proof(compare, output):
+    result = compare(output, cases="")
+    assert (result.code, result.out) == (2, "")
+    assert "holds no cases" in result.err
+
+
+def test_a_wrong_output_gives_exit_1_even_if_nobody_reads_why(tmp_path):
+    cases, mine = tmp_path / "cases.inp", tmp_path / "mine.out"
+    cases.write_text("3 9 0 0 1 7")
+    mine.write_text("wrong")
+    assert commands.exit_code_unread("solve", cases, "--compare", mine) == 1

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from carambola._balls.one import Ball, Table
+from carambola._base.chunks import for_each_chunk
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.frames import (
     Numbers,
@@ -19,7 +20,7 @@ from carambola._base.frames import (
     with_columns,
 )
 from carambola._base.rules import BALL_COLUMNS, INT64_MAX, bounded, in_row
-from carambola._base.threads import for_each_chunk, worker_count
+from carambola._base.threads import worker_count
 from carambola_kernels.balls import move
 
 

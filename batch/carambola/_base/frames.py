@@ -123,7 +123,7 @@ def _checked_one_by_one(name: str, values: list[object]) -> Numbers:
 
 def kernel_input(columns: Sequence[Numbers], rows: slice) -> Any:
     """A chunk as contiguous int64 arrays, converted only now, while it fits in the cache."""
-    return tuple(np.require(column[rows], np.int64, ["C", "A"]) for column in columns)
+    return tuple(np.ascontiguousarray(column[rows], np.int64) for column in columns)
 
 
 @contextmanager

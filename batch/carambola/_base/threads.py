@@ -4,13 +4,9 @@ Serial kernels on a thread pool, unlike Numba's `parallel=True`, are safe to cal
 threads and after a fork, and let Parquet encoding run in parallel too.
 """
 
-import os
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from carambola._base.rules import bounded
@@ -20,7 +16,6 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_WORKERS = 4096
-CHUNK_ROWS = 2**18
 
 
 class Executor(Protocol):
@@ -75,33 +70,3 @@ def threaded_map(function: Callable[[T], R], items: Iterable[T], workers: int) -
         pool.shutdown()
     finally:
         pool.shutdown(wait=False)
-
-
-def for_each_chunk(
-    function: Callable[[slice], None], rows: int, workers: int, chunk_rows: int = CHUNK_ROWS
-) -> None:
-    """Call `function` on slices that cover `rows`. The error raised is the earliest slice's."""
-    chunks = [slice(start, start + chunk_rows) for start in range(0, rows, chunk_rows)]
-    alone = workers == 1 or len(chunks) == 1
-    calls = map(function, chunks) if alone else threaded_map(function, chunks, workers)
-    for _ in calls:
-        pass
-
-
-@contextmanager
-def held_to(cpus: int) -> Iterator[None]:
-    """On Linux, keep this thread, and the threads and processes that it starts, on a few CPUs."""
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(sorted(allowed), key=_shares_an_earlier_core)[:cpus])
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, allowed)
-
-
-def _shares_an_earlier_core(cpu: int) -> bool:
-    siblings = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
-    return siblings.exists() and re.split(r"\D", siblings.read_text())[0] != str(cpu)

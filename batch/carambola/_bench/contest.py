@@ -6,13 +6,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
+from typing import Literal
 
 import numpy as np
 
 from carambola._base.errors import InputError
 from carambola._base.progress import progress_line
-from carambola._base.threads import held_to
 from carambola._bench.check import length_trials
+from carambola._bench.cpus import held_to
 from carambola._bench.entrants import BUILT_IN, OURS, PEERS, Play, ours
 from carambola._bench.process import KernelProcess, StoppedError
 from carambola._bench.spec import NoSuchKernelError, Spec
@@ -42,8 +43,7 @@ class Entrant:
     answers: bool = True
     stepping: bool = False
     fault: str | None = None
-    wrong: bool = False
-    """The fault is a wrong answer."""
+    fault_kind: Literal["wrong", "error", "stopped"] | None = None
     columns: int = 0
     compile_seconds: float = 0
 
@@ -65,7 +65,7 @@ class Entrant:
         seconds = 0.0
         with self.noting_faults():
             seconds, self.columns, self.fault = self.take_turn(trial)
-            self.wrong = self.fault is not None
+            self.fault_kind = "wrong" if self.fault else None
         return seconds
 
     @contextmanager
@@ -73,11 +73,11 @@ class Entrant:
         try:
             yield
         except StoppedError as error:
-            self.fault = str(error)
+            self.fault, self.fault_kind = str(error), "stopped"
         except NoSuchKernelError:
             raise
         except InputError as error:
-            self.fault = str(error)
+            self.fault, self.fault_kind = str(error), "error"
             self.on_error(error)
 
 
@@ -153,4 +153,4 @@ def time_each(
 
 def _has_time_left(turns: list[float]) -> bool:
     allowed = _MOST_SECONDS if len(turns) < _TURNS_FOR_A_SPREAD else _ENOUGH_SECONDS
-    return sum(turns) < allowed
+    return len(turns) < USUAL_TURNS and sum(turns) < allowed

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from carambola._base.chunks import CHUNK_ROWS, for_each_chunk
 from carambola._base.rules import ENDING_COLUMNS
-from carambola._base.threads import CHUNK_ROWS, for_each_chunk
 from carambola._shots.simulate import play_columns
 from carambola_kernels import peers
 from carambola_kernels.arrays import Column, Endings, Shots

@@ -90,6 +90,8 @@ def _ratio(value: float) -> str:
 
 def _cells(row: _Row) -> tuple[str, ...]:
     correct = {True: "yes", False: "NO"}.get(row["correct"], "-")
+    if row["fault_kind"] in ("error", "stopped"):  # It gave no answer to judge.
+        correct = row["fault_kind"]
     speed = spread = ratio = interval = "-"
     if row["turns"]:
         three_digits = float(f"{row['shots_per_second']:.3g}")

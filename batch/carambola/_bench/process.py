@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any, Self
 
@@ -36,7 +37,9 @@ class KernelProcess:
 
     def __init__(self, name: str, spec: Spec, workers: int, timeout: float | None) -> None:
         self._settings, self._timeout = (name, spec, workers, timeout), timeout
-        self._keeper: Any = _start(workers)
+        # Numba's usual cache would still serve old code after an edit to a helper in another file.
+        self._cache = TemporaryDirectory(prefix="carambola-", ignore_cleanup_errors=True)
+        self._keeper: Any = _start(workers, self._cache.name)
 
     def __enter__(self) -> Self:
         return self
@@ -49,6 +52,7 @@ class KernelProcess:
                     self._keeper.wait(_SECONDS_TO_EXIT)
         finally:
             self._end()
+            self._cache.cleanup()
             self._keeper.stdout.close()
             with suppress(OSError):  # A request may be left unsent.
                 self._keeper.stdin.close()
@@ -84,14 +88,14 @@ class KernelProcess:
         return int(self._keeper.wait())
 
 
-def _start(workers: int) -> "subprocess.Popen[bytes]":
+def _start(workers: int, cache: str) -> "subprocess.Popen[bytes]":
     """Not by `multiprocessing`, which would run the caller's script again, or fork its threads."""
     serving = _command(server)
     return subprocess.Popen(
         serving if WINDOWS else _command(keeper, os.getpid(), serving),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | dict.fromkeys(_THREAD_LIMITS, str(workers)),
+        env=os.environ | dict.fromkeys(_THREAD_LIMITS, str(workers)) | {"NUMBA_CACHE_DIR": cache},
         start_new_session=True,  # A signal to our whole group must not kill the keeper.
     )
 

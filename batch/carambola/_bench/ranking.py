@@ -48,10 +48,10 @@ def benchmark(
     Parameters
     ----------
     kernels : mapping of names to kernels, optional
-        A kernel is called as `play(n, m, white_x, white_y, red_x, red_y)`, with whole, read-only
-        int64 arrays. It returns a table or a mapping with `outcome`, as names or as places in
-        `OUTCOMES`, and any of `cushions, steps, end_x, end_y`. Give the function, to run it in this
-        process, or `"FILE:FUNCTION"` or `"package.module:FUNCTION"`, to run it in one of its own.
+        A kernel is called as `play(n, m, white_x, white_y, red_x, red_y)`, with whole int64
+        arrays. It returns the outcomes, as names or as places in `OUTCOMES`, or else a table or a
+        mapping with `outcome` and any of `cushions, steps, end_x, end_y`. Give the function, to run
+        it in this process, or `"FILE:FUNCTION"` or `"MODULE:FUNCTION"`, to run it in its own.
     shots : int or list of int
         How many random shots are timed.
     max_size : int
@@ -75,16 +75,16 @@ def benchmark(
     -------
     DataFrame
         For each number of `workers` and of `shots_asked`, a row for each `kernel`, fastest first:
-        whether it is `correct`, its `shots_per_second`, that speed as a `ratio` to the
-        `baseline`'s, the `compile_seconds` that its first call took extra, the `shots` timed, and
-        how many `columns` it returns. The speed is that of the median of its `turns`, between
-        `slowest` and `fastest`. Given six turns or more, `ratio_low` and `ratio_high` are a 95%
-        interval for the ratio. `max_size, cushions, version, cpu, date` say what was measured, and
-        where.
+        whether it is `correct`, its `shots_per_second`, the `compile_seconds` that its first call
+        took extra, the `shots` timed, and how many `columns` it returns. The speed is that of the
+        median of its `turns`, between `slowest` and `fastest`. `ratio` is the median, over the
+        rounds, of its speed over the `baseline`'s. Given six turns or more, `ratio_low` and
+        `ratio_high` are a 95% interval for it. `max_size, cushions, version, cpu, date` say what
+        was measured, and where.
 
-        A kernel that is wrong, crashes or runs out of time has no speed, and `fault` says why. The
-        memory floor gives no answers, so `correct` is missing. The stepper has no row if it has no
-        time for a single shot.
+        A kernel that is wrong, crashes or runs out of time has no speed; `fault_kind` and `fault`
+        say why. The memory floor gives no answers, so `correct` is missing. The stepper has no row
+        if it has no time for a single shot.
 
     Raises
     ------
@@ -145,10 +145,10 @@ def rank(
                 timed = time_each(entrants, trial, turns, baseline, progress)
                 rows += [verdict(*each) | setting for each in timed]
                 del trial  # Before the next is made.
-        wrong |= {entrant.name: entrant.fault for entrant in entrants if entrant.wrong}
+        wrong |= {each.name: each.fault for each in entrants if each.fault_kind == "wrong"}
     for row in rows:
         if row["kernel"] in wrong:  # One wrong answer voids all its speeds.
-            row.update(correct=False, fault=wrong[row["kernel"]])
+            row.update(correct=False, fault=wrong[row["kernel"]], fault_kind="wrong")
     return ranking_of(rows, baseline, provenance)
 
 

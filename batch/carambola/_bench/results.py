@@ -27,9 +27,13 @@ def in_memory(result: Any) -> object:
         return {name: _column_in_memory(values) for name, values in result.items()}
     if hasattr(result, "__arrow_c_stream__"):
         stream = pa.chunked_array(result)
-        if pa.types.is_struct(stream.type):  # Or else it is a lone column.
+        if pa.types.is_struct(stream.type):
             return pa.Table.from_arrays(stream.flatten(), [field.name for field in stream.type])
-    return result
+        return {"outcome": stream}
+    if hasattr(type(result), "columns"):  # A lazy table.
+        return result
+    column = _column_in_memory(result)
+    return {"outcome": column} if isinstance(column, (list, *_IN_MEMORY)) else result
 
 
 def _column_in_memory(values: Any) -> object:
@@ -50,7 +54,7 @@ def columns_of(result: Any, rows: int, copy: bool) -> dict[str, "pd.Series[Any]"
         result = as_frame(result, required=())
     if not isinstance(result, Mapping | pd.DataFrame):
         _refuse_lazy("it", result)
-        raise InputError(f"it is a {type(result).__name__}, not a table or a mapping of columns")
+        raise InputError(f"it is a {type(result).__name__}, not a table, a mapping or an array")
     if "outcome" not in result:
         raise InputError("it has no column `outcome`")
     columns = {}

@@ -16,7 +16,7 @@ _COLUMNS = [
     *("kernel", "correct", "shots_per_second", "ratio", "compile_seconds", "shots", "columns"),
     *("fault", "slowest", "fastest", "turns", *SETTING),
 ]
-_COMPARISON = ["ratio_low", "ratio_high", "baseline"]
+_LAST_COLUMNS = ["ratio_low", "ratio_high", "baseline", "fault_kind"]
 
 Row = dict[str, Any]
 
@@ -28,6 +28,7 @@ def verdict(entrant: Entrant, shots: int, seconds: list[float]) -> Row:
         "compile_seconds": float(entrant.compile_seconds),
         "columns": entrant.columns,
         "fault": entrant.fault,
+        "fault_kind": entrant.fault_kind,
         "shots": shots,
         "seconds": seconds,
     }
@@ -37,8 +38,9 @@ def ranking_of(rows: list[Row], baseline: str, provenance: Row) -> pd.DataFrame:
     rows = [row | _speeds(row) for row in rows]
     bases = {_setting(row): row for row in rows if row["kernel"] == baseline and row["turns"]}
     rows = [row | _ratios(row, bases.get(_setting(row))) for row in rows]
-    table = pd.DataFrame(rows).astype({"correct": "boolean", "fault": "string"})
-    table = table.assign(**provenance, baseline=baseline)[[*_COLUMNS, *provenance, *_COMPARISON]]
+    types = {"correct": "boolean", "fault": "string", "fault_kind": "string"}
+    table = pd.DataFrame(rows).astype(types)
+    table = table.assign(**provenance, baseline=baseline)[[*_COLUMNS, *provenance, *_LAST_COLUMNS]]
     return table.sort_values(
         [*SETTING, "shots_per_second"], ascending=[True, True, False], ignore_index=True
     )
@@ -65,9 +67,9 @@ def _ratios(row: Row, base: Row | None) -> Row:
     if base is None:
         return dict.fromkeys(["ratio", "ratio_low", "ratio_high"], nan)
     same_rounds = zip(row["speeds"], base["speeds"], strict=False)  # Either may have stopped.
-    low, high = median_interval([speed / base_speed for speed, base_speed in same_rounds])
-    ratio = row["shots_per_second"] / base["shots_per_second"]
-    return {"ratio": ratio, "ratio_low": low, "ratio_high": high}
+    ratios = [speed / base_speed for speed, base_speed in same_rounds]
+    low, high = median_interval(ratios)
+    return {"ratio": median(ratios) if ratios else nan, "ratio_low": low, "ratio_high": high}
 
 
 def median_interval(values: list[float]) -> tuple[float, float]:

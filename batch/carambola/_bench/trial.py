@@ -52,10 +52,7 @@ class Trial:
     @property
     def shots(self) -> list[Column]:
         """A kernel's six arguments, as new arrays each time."""
-        shots = [self.column(name, np.int64) for name in SHOT_COLUMNS]
-        for column in shots:
-            column.flags.writeable = False
-        return shots
+        return [self.column(name, np.int64) for name in SHOT_COLUMNS]
 
     def first_fault(self, got: Mapping[str, "pd.Series[Any]"]) -> str | None:
         """What is wrong with the first wrong shot. A malformed column raises `InputError`."""

@@ -13,10 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from carambola._base.errors import InputError
-from carambola._base.rules import ENDING_COLUMNS
+from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
 from carambola._bench.entrants import BUILT_IN, Play
 from carambola._bench.results import columns_of, in_memory
 from carambola._bench.trial import Trial
+from carambola_kernels.arrays import Column
 
 _NOT_THE_USERS = str(Path(__file__).parent), importlib.__file__, "<frozen"
 _RESULT_BYTES, _MOST_BYTES = 33, 512  # For one shot.
@@ -47,11 +48,24 @@ def take_turn(
     try:
         # The user's threads may still be writing, so their result is copied at once.
         got = columns_of(result, len(trial), copy=name not in BUILT_IN)
+        if name not in BUILT_IN:
+            seconds += _seconds_to_copy_changed(shots, trial)
         del shots, result  # Checking needs the room.
         fault = trial.first_fault(got) if answers else None
     except InputError as error:
         raise InputError(f"the result of {name} is malformed: {error}") from None
     return Turn(seconds, len(set(got).intersection(ENDING_COLUMNS)), fault)
+
+
+def _seconds_to_copy_changed(shots: list[Column], trial: Trial) -> float:
+    """A kernel that writes over its input saves the cost of new memory, and must not gain by it."""
+    seconds, copies = 0.0, []
+    for name, column in zip(SHOT_COLUMNS, shots, strict=True):
+        if not np.array_equal(column, trial.column(name)):
+            start = time.perf_counter()
+            copies.append(column.copy())
+            seconds += time.perf_counter() - start
+    return seconds
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typer import Argument, Option
 import carambola
 from carambola._base.errors import InputError
 from carambola._base.streams import say
+from carambola._cli.exits import ignoring_a_closed_pipe
 from carambola._cli.options import Cushions, MaxSize, whole
 
 
@@ -54,8 +55,8 @@ def bench(
     """Check your kernels, and time them beside ours.
 
     A kernel is a function play(n, m, white_x, white_y, red_x, red_y) of six int64 arrays. It
-    returns a dict or table with "outcome" and any of "cushions", "steps", "end_x" and "end_y". An
-    outcome is "carambola", "early_hit", "corner" or "cushion_limit", or 0 to 3 in that order.
+    returns the outcomes, or a dict or table with "outcome" and any of "cushions", "steps", "end_x"
+    and "end_y". An outcome is "carambola", "early_hit", "corner" or "cushion_limit", or 0 to 3.
 
     Each runs in a process of its own. The exit code is 1 if one is wrong, crashes or runs out of
     time, and 2 if one raises or its result is malformed. The others are still ranked.
@@ -86,7 +87,8 @@ def bench(
             ranking = rank(
                 specs, shots, max_size, cushions, workers, timeout, turns, baseline, True, report
             )
-            print(as_text(ranking), flush=True)
+            with ignoring_a_closed_pipe():
+                print(as_text(ranking))
             save(ranking)
         if figure:
             carambola.plot.ranking(ranking, figure.add_subplot())

@@ -8,7 +8,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 import typer
 
@@ -54,6 +54,22 @@ def exit_codes() -> Iterator[None]:
         # Files are tidy by now, and a normal exit would wait for every thread.
         number = stop.args[0] if isinstance(stop, _Terminated) else signal.SIGINT
         os._exit(128 + number)
+
+
+@contextmanager
+def ignoring_a_closed_pipe() -> Iterator[None]:
+    """Around the printing of a verdict, whose exit code and files count even if nobody reads it."""
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
+        _discard(sys.stdout)
+
+
+def _discard(stream: TextIO) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _shortage(error: BaseException | None) -> str | None:
@@ -117,7 +133,7 @@ def whole_process() -> Iterator[None]:
             try:
                 stream.flush()
             except OSError:  # Python would try again as it exits, and complain.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+                _discard(stream)
 
 
 def _terminate(number: int, frame: object) -> NoReturn:

@@ -11,6 +11,7 @@ from typer import Argument, Option
 import carambola
 from carambola._base.errors import InputError
 from carambola._base.streams import STANDARD_STREAM
+from carambola._cli.exits import ignoring_a_closed_pipe
 from carambola._cli.options import Cushions, Encoding, MaxSize, TableOut, sides, whole
 
 
@@ -53,7 +54,8 @@ def solve(
     if compare == source:
         raise InputError("the cases and the output to compare must be two different files")
     same, verdict = compare_with(compare, compare_encoding or encoding, solved, cushions)
-    _write(f"{verdict}\n")
+    with ignoring_a_closed_pipe():
+        _write(f"{verdict}\n")
     raise typer.Exit(0 if same else 1)
 
 

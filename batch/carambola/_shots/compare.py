@@ -38,6 +38,8 @@ def compare_with(
                 rest = theirs + stream.read(2 * len(ours) + _LOOK_AHEAD_CHARS)
                 difference = _difference(number, shot, ours, rest)
                 return False, f"{difference}\nSee it with: {show_command(shot, cushions)}"
+        if number == 0:
+            raise InputError("the input holds no cases, so there is nothing to compare")
         extra = unused + stream.read(_LOOK_AHEAD_CHARS)
     if extra:
         kind = "whitespace" if extra.isspace() else "output"

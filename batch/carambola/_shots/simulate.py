@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NoReturn
 
-import numpy as np
 import pandas as pd
 
+from carambola._base.chunks import for_each_chunk
 from carambola._base.errors import InputError
 from carambola._base.frames import (
     Numbers,
@@ -19,7 +19,7 @@ from carambola._base.frames import (
     with_results,
 )
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, check_shot, checked_cushions, in_row
-from carambola._base.threads import for_each_chunk, worker_count
+from carambola._base.threads import worker_count
 from carambola_kernels.constants import ILLEGAL, OUTCOMES
 from carambola_kernels.shots import empty_endings, play
 
@@ -121,8 +121,8 @@ def play_columns(shots: Sequence[Numbers], cushions: int | str, workers: int) ->
         wanted = columns[-1] if isinstance(cushions, str) else cushions
         chunk_endings = outcome[rows], met[rows], steps[rows], end_x[rows], end_y[rows]
         play(columns[: len(SHOT_COLUMNS)], wanted, chunk_endings)
-        if outcome[rows].min() == ILLEGAL:
-            row = rows.start + int(np.argmin(outcome[rows]))
+        row = rows.start + int(outcome[rows].argmin())
+        if outcome[row] == ILLEGAL:
             with in_row(row):
                 _explain([int(column[row]) for column in shots], cushions)
 
