@@ -168,6 +168,15 @@ REDS = Job(
     answer=lambda reds: reds.query("carambola > 0").sort_values(SHOT[4:], ignore_index=True),
 )
 MANY_REDS = Job("summarize_reds, many", "reds", (5000,), 30, _size, _rows, pd.DataFrame)
+GIVEN_REDS = Job(
+    "summarize_reds, 10,000 given",
+    unit="answers",
+    sizes=(10**6,),
+    tiny=300,
+    make_input=_size,
+    work=lambda _: 1,
+    answer=pd.DataFrame,
+)
 ONE_RED = Job(
     "one red",
     unit="rows",
@@ -226,7 +235,8 @@ READ_BOARD = Job(
 )
 
 JOBS = [
-    *(SWEEP, RUNS, EXPAND, READ_BOARD, SUMMARIZE, ONE_RED, REDS, MANY_REDS, EXHAUSTIVE),
+    *(SWEEP, RUNS, EXPAND, READ_BOARD, SUMMARIZE, ONE_RED, REDS, MANY_REDS, GIVEN_REDS),
+    EXHAUSTIVE,
     *(SIMULATE, *SIMULATE_WITH.values(), SIMULATE_EACH, SIMULATE_FEW, MOVE),
     *(SIMULATE_FILE, *SIMULATE_UNTIDY),
 ]

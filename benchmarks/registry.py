@@ -16,6 +16,7 @@ from benchmarks.jobs import (
     BEST_RED,
     EXHAUSTIVE,
     EXPAND,
+    GIVEN_REDS,
     JOBS,
     MANY_REDS,
     MOST_CUSHIONS_PER_SHOT,
@@ -133,6 +134,15 @@ def only_fill(size, threads):
 @ONE_RED.add(OURS)
 def find_one_red(size, threads):
     return carambola.find_carambolas(size, red=BEST_RED, workers=threads)
+
+
+@GIVEN_REDS.add(OURS)
+def count_given_reds(size, threads):
+    x, y = np.mgrid[1:101, 1:101].reshape(2, -1)
+    return carambola.summarize_reds(size, reds={"red_x": x, "red_y": y}, workers=threads)
+
+
+GIVEN_REDS.add("listing the one red (1, 7)", answers=False)(find_one_red)
 
 
 @ONE_RED.add(NUMPY)

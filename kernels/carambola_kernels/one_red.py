@@ -1,28 +1,27 @@
 """The carambolas of one red.
 
-Given the walls met before the scoring leg, each axis says at which step the ball is level with the
-red. They agree along one line of boards, so a strip has one candidate for each corner and each
-number of walls. The laws then tell whether that step is fresh.
+The ball is on the red on the lines of boards that `red_lines` describes, so a strip has one
+candidate for each corner and each number of walls. The laws then tell whether that step is fresh.
 """
 
 import numpy as np
 
-from carambola_kernels.arrays import Columns, OutColumns
+from carambola_kernels.arrays import Column, Columns, OutColumn, OutColumns
 from carambola_kernels.columns import SCORING_SHOT
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laws import Laws, family_of, law_numbers, step_of
+from carambola_kernels.red_lines import Red, line_of
 from carambola_kernels.rows import white
 from carambola_kernels.runs import stored_board, stored_run
 from carambola_kernels.strips import Strips, search
 from carambola_kernels.unfolding import Walls, mirror, walls_before_leg
 
-_Red = tuple[int, int]
 _Scoring = tuple[int, int, int]
 """A step, and the range of indices of the boards on which the red scores at that step."""
 
 
 @helper
-def _put(out: OutColumns, row: int, a: int, b: int, corner: int, red: _Red, step: int) -> None:
+def _put(out: OutColumns, row: int, a: int, b: int, corner: int, red: Red, step: int) -> None:
     out[SCORING_SHOT.n, row], out[SCORING_SHOT.m, row] = a + 1, b + 1
     out[SCORING_SHOT.white_x, row], out[SCORING_SHOT.white_y, row] = white(corner, a, b)
     out[SCORING_SHOT.red_x, row], out[SCORING_SHOT.red_y, row] = red
@@ -30,25 +29,16 @@ def _put(out: OutColumns, row: int, a: int, b: int, corner: int, red: _Red, step
 
 
 @helper
-def _level(coordinate: int, walls: int, from_far_wall: int) -> tuple[int, int]:
-    """After `walls` walls on one axis, the ball is level with the red at `laps * side + offset`."""
-    returning = (walls + from_far_wall) % 2
-    return walls + returning, -coordinate if returning else coordinate
-
-
-@helper
-def _line(red: _Red, a: int, walls: Walls, corner: int) -> tuple[int, int, int]:
+def _line(red: Red, a: int, walls: Walls, corner: int) -> tuple[int, int, int]:
     """The step at which the ball is level with the red's row. It is then on the red if
     `laps * b == distance`, so those two come next.
     """
-    laps_x, offset_x = _level(red[0], walls[0], corner // 2)
-    laps_y, offset_y = _level(red[1], walls[1], corner % 2)
-    step = laps_x * a + offset_x
-    return step, laps_y, step - offset_y
+    p, q, c, offset = line_of(red, corner, walls)
+    return p * a + offset, q, p * a - c
 
 
 @helper
-def _has_whole_b(red: _Red, a: int, walls: Walls) -> bool:
+def _has_whole_b(red: Red, a: int, walls: Walls) -> bool:
     """With many cushions most lines pass between the boards, and floats tell that sooner."""
     whole = False
     for corner in range(4):
@@ -78,7 +68,7 @@ def _walls_x_met(strips: Strips, strip: int, cushions: int) -> tuple[int, int]:
 
 @helper
 def _scoring(
-    strips: Strips, strip: int, laws: Laws, red: _Red, walls: Walls, corner: int
+    strips: Strips, strip: int, laws: Laws, red: Red, walls: Walls, corner: int
 ) -> _Scoring:
     """The strip's boards that score on one line: none, one, or on the first pass all."""
     a, begin, end = strips.n[strip] - 1, strips.begin[strip], strips.end[strip]
@@ -94,24 +84,31 @@ def _scoring(
 
 
 @Kernel
-def count_red(strips: Strips, laws: Laws, red: _Red) -> int:
-    """The rows that `list_red` would write."""
-    rows = 0
-    for strip in range(len(strips.n)):
-        a = strips.n[strip] - 1
-        first_walls, stop_walls = _walls_x_met(strips, strip, laws.cushions)
-        for walls_x in range(first_walls, stop_walls):
-            walls = walls_x, laws.cushions - walls_x
-            if not _has_whole_b(red, a, walls):
-                continue
+def count_on_strips(strips: Strips, laws: Laws, xs: Column, ys: Column, out: OutColumn) -> None:
+    """Count each red's carambolas on any boards, at a cost that goes with the strips."""
+    for i in range(len(out)):
+        out[i] = 0
+        for strip in range(len(strips.n)):
+            if xs[i] < strips.n[strip] - 1:
+                out[i] += _count_on_strip(strips, strip, laws, (xs[i], ys[i]))
+
+
+@helper
+def _count_on_strip(strips: Strips, strip: int, laws: Laws, red: Red) -> int:
+    a, rows = strips.n[strip] - 1, 0
+    first_wide_enough = search(strips.m, strips.begin[strip], strips.end[strip], red[1] + 2)
+    first_walls, stop_walls = _walls_x_met(strips, strip, laws.cushions)
+    for walls_x in range(first_walls, stop_walls):
+        walls = walls_x, laws.cushions - walls_x
+        if _has_whole_b(red, a, walls):
             for corner in range(4):
                 _, low, high = _scoring(strips, strip, laws, red, walls, corner)
-                rows += high - low
+                rows += max(high - max(low, first_wide_enough), 0)
     return rows
 
 
 @Kernel
-def list_red(strips: Strips, laws: Laws, red: _Red, out: OutColumns, row: int) -> None:
+def list_red(strips: Strips, laws: Laws, red: Red, out: OutColumns, row: int) -> None:
     """Fill `out` from `row` on. Every board must be large enough to hold the red."""
     for strip in range(len(strips.n)):
         a = strips.n[strip] - 1
@@ -124,7 +121,7 @@ def list_red(strips: Strips, laws: Laws, red: _Red, out: OutColumns, row: int) -
 
 @helper
 def _merge_corners(
-    strips: Strips, strip: int, laws: Laws, red: _Red, walls: Walls, out: OutColumns, row: int
+    strips: Strips, strip: int, laws: Laws, red: Red, walls: Walls, out: OutColumns, row: int
 ) -> int:
     """Write the scoring shots in order of board and then of corner, and return the next row."""
     corners = (
@@ -157,7 +154,7 @@ def _next_board(corners: tuple[_Scoring, ...], start: int, end: int) -> int:
 
 
 @Kernel
-def find_red(runs: Columns, red: _Red, out: OutColumns) -> int:
+def find_red(runs: Columns, red: Red, out: OutColumns) -> int:
     """List and count the red's carambolas among stored runs."""
     first, rows = 0, 0
     while first < runs.shape[1]:

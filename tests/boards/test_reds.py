@@ -93,3 +93,34 @@ def test_a_red_that_no_board_could_hold(red, message):
 def test_more_reds_than_memory_holds_are_refused_at_once():
     with pytest.raises(InputError, match=r"rows need 24.0 TB"):
         carambola.summarize_reds(10**6)
+
+
+def test_given_reds_keep_their_table():
+    columns = {"Carambola": "mine", "red_y": [7.0, 1, 7, 2**60], "red_x": [1, 7, 1, 10**6]}
+    reds = pd.DataFrame(columns, index=list("dcba")).astype({"red_y": object})
+    reds.loc["a", "red_y"] = 2**63 - 1
+    before = reds.copy()
+    counted = carambola.summarize_reds(10**6, reds=reds)
+    assert counted.columns.tolist() == ["input_Carambola", "red_y", "red_x", "carambola"]
+    assert counted.carambola.to_dict() == {"d": 7_499_904, "c": 7_499_904, "b": 7_499_904, "a": 0}
+    assert counted.red_y["a"] == 2**63 - 1
+    assert_frame_equal(reds, before)
+    assert_frame_equal(carambola.summarize_reds(10**6, reds=counted), counted)
+    assert_frame_equal(carambola.summarize_reds(9, reds=reds[:0]), counted[:0], check_dtype=False)
+    assert carambola.summarize_reds(2, reds=reds).carambola.tolist() == [0] * 4
+
+
+@pytest.mark.parametrize(("y", "rule"), [(0, "at 1 or more"), (1.5, "whole"), (None, "missing")])
+def test_an_illegal_red_is_refused_with_its_row(y, rule):
+    with pytest.raises(InputError, match=f"row 1, red_y = .*{rule}"):
+        carambola.summarize_reds(9, reds={"red_x": 1, "red_y": [1, y]})
+
+
+def test_a_report_counts_reds_with_its_own_boards_and_cushions(tmp_path):
+    report = carambola.sweep(tmp_path, n=range(4, 30, 2), m=range(3, 40), cushions=4)
+    reds = report.reds()
+    stored = report.carambolas().value_counts(["red_x", "red_y"])
+    assert reds.set_index(["red_x", "red_y"]).query("carambola > 0").carambola.to_dict() == dict(
+        stored
+    )
+    assert_frame_equal(report.reds(reds[["red_x", "red_y"]][::-5]), reds[::-5])

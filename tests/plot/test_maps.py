@@ -158,6 +158,48 @@ def test_the_colour_bar_points_where_values_pass_its_limits(ax, options, limits,
     assert (image.get_clim(), image.colorbar.extend) == (limits, pointed)
 
 
+def pixels_inside(ax, margin=3):
+    canvas = FigureCanvasAgg(ax.figure)
+    canvas.draw()
+    left, bottom, right, top = ax.get_window_extent().extents.astype(int)
+    pixels = np.asarray(canvas.buffer_rgba())[::-1, :, :3] / 255
+    return pixels[bottom + margin : top - margin, left + margin : right - margin]
+
+
+@pytest.mark.parametrize("least", [0, 1], ids=["grey", "colour"])
+def test_cells_that_share_a_pixel_are_averaged(least):
+    x, y = np.mgrid[1:399, 1:399].reshape(2, -1)
+    reds = {"red_x": x, "red_y": y, "carambola": np.where((x + y) % 2, 100, least)}
+    ax = plot.red_map(reds, Figure((2.5, 2.5)).add_subplot(), colorbar=False)
+    assert np.ptp(pixels_inside(ax), axis=(0, 1)).max() < 0.1
+    assert ax.figure.axes == [ax]
+
+
+@pytest.mark.parametrize("columns", [7, 500])
+def test_cells_with_several_pixels_stay_sharp(ax, columns):
+    x, y = np.mgrid[1:6, 1 : columns + 1].reshape(2, -1)
+    plot.red_map({"red_x": x, "red_y": y, "value": x % 2}, ax, column="value")
+    red = pixels_inside(ax)[..., 0]
+    assert ((red > 0.35) & (red < 0.95)).mean() < 0.1  # Viridis runs from 0.27 to 0.99.
+
+
+def test_every_board_of_a_sparse_list_shows(ax):
+    sides = [10, 25, 63, 158, 398, 1000]
+    boards = carambola.summarize_boards(n=sides, m=sides)
+    image = plot.board_map(boards, ax).images[0]
+    ax.spines[:].set_visible(False)
+    expected = [image.to_rgba(count) if count else GREY for count in boards.carambola]
+    assert np.allclose(colours_seen(ax, boards[["n", "m"]].to_numpy()), expected, atol=0.01)
+
+
+def test_a_report_gives_the_map_of_its_reds(ax, tmp_path):
+    report = carambola.sweep(tmp_path, 30, m=range(4, 50, 3), cushions=4, tables="runs")
+    plot.red_map(report, ax)
+    assert np.array_equal(values_of(ax).ravel(), report.reds().carambola)
+    assert list(ax.images[0].get_extent()) == [0.5, 47.5, 28.5, 0.5]
+    assert ax.get_title() == "Carambolas after 4 cushions"
+
+
 def test_a_difference_of_counts_keeps_its_negative_colours(ax):
     plot.board_map({"n": 7, "m": [8, 9], "carambola": [-4, 8]}, ax)
     assert ax.images[0].get_clim() == (-4, 8)
@@ -171,9 +213,8 @@ def test_a_log_scale_does_not_point_at_zeros(ax):
 def test_two_maps_share_a_scale_and_can_do_with_one_bar():
     left, right = Figure().subplots(1, 2)
     scale = Normalize(0, 100)
-    plot.board_map(carambola.summarize_boards(10), left, norm=scale)
+    plot.board_map(carambola.summarize_boards(10), left, norm=scale, colorbar=False)
     plot.board_map(carambola.summarize_boards(20), right, norm=scale)
-    left.images[0].colorbar.remove()
     scale.vmax = 50
     assert left.images[0].get_clim() == right.images[0].colorbar.ax.get_ylim() == (0, 50)
     assert len(left.figure.axes) == 3

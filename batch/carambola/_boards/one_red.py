@@ -1,23 +1,46 @@
-"""The carambolas of one red, on boards that all hold it."""
+"""The carambolas of given reds: how many each has, and the rows of one."""
+
+from dataclasses import replace
+
+import numpy as np
 
 from carambola._base.threads import threaded_map
+from carambola._boards.grid import Grid
 from carambola._boards.listing import Piece
 from carambola._boards.strips import Boards
 from carambola.judge import Cell
-from carambola_kernels.one_red import count_red, list_red
+from carambola_kernels.arrays import Column, OutColumn
+from carambola_kernels.one_red import count_on_strips, list_red
+from carambola_kernels.red_lines import Progression, count_on_ranges
 
 _LEGS_PER_TASK = 2**15
 _FEWEST_TASKS = 16
 """A few strips are shared out too, since each may hold a million rows."""
 
 
+def count_reds(boards: Boards | Grid, xs: Column, ys: Column) -> OutColumn:
+    counts = np.empty(len(xs), np.int64)
+    if isinstance(boards, Grid):
+        a, b = (Progression(side.start - 1, side.step, len(side)) for side in (boards.n, boards.m))
+        count_on_ranges(a, b, boards.cushions, xs, ys, counts)
+    else:
+        count_on_strips(boards.strips, boards.laws, xs, ys, counts)
+    return counts
+
+
 def red_pieces(boards: Boards, red: Cell, workers: int) -> list[Piece]:
-    """Their rows are counted now, and listed when they are written."""
+    """On boards that all hold the red. Rows are counted now, and listed when they are written."""
+    strips, legs = len(boards.strips.n), boards.cushions + 1
+    size = min(_LEGS_PER_TASK // legs, strips // _FEWEST_TASKS) + 1
+    grid = boards.grid if size > legs**2 else None  # Its formula costs as much as so many strips.
+    xs, ys = np.array([red], np.int64).T
 
-    def counted(chunk: Boards) -> Piece:
+    def counted(first: int) -> Piece:
+        chunk = boards.only_strips(slice(first, first + size))
+        [rows] = count_reds(
+            replace(grid, n=grid.n[first : first + size]) if grid else chunk, xs, ys
+        )
         arguments = chunk.strips, chunk.laws, red
-        return Piece(count_red(*arguments), lambda out, start, _: list_red(*arguments, out, start))
+        return Piece(int(rows), lambda out, start, _: list_red(*arguments, out, start))
 
-    strips = min(_LEGS_PER_TASK // (boards.cushions + 1), len(boards.strips.n) // _FEWEST_TASKS)
-    pieces = threaded_map(counted, boards.chunks(strips + 1), workers)
-    return [piece for piece in pieces if piece.rows]
+    return [piece for piece in threaded_map(counted, range(0, strips, size), workers) if piece.rows]

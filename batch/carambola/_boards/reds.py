@@ -1,4 +1,4 @@
-"""The count of every red, from the boards' runs."""
+"""The count of every red, from the boards' runs, or of given reds, by formula."""
 
 import threading
 from collections.abc import Iterator
@@ -6,18 +6,29 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from carambola._base.frames import Tabular
+from carambola._base.errors import broken_rule
+from carambola._base.frames import (
+    Tabular,
+    as_frame,
+    naming_rows,
+    whole_numbers,
+    with_columns,
+    with_results,
+)
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_line
 from carambola._base.threads import threaded_map, worker_count
 from carambola._boards.choosing import chosen_boards
 from carambola._boards.grid import Sides
+from carambola._boards.one_red import count_reds
 from carambola._boards.strips import Boards
+from carambola_kernels.arrays import Column, OutColumns
+from carambola_kernels.constants import MAX_SWEEP_SIDE
 from carambola_kernels.reds import mark_ends, sum_diagonals
 
 _TILE_BOARDS = 2**16
 _TILE_WIDTH = 2**7
-_SLOPES = (1, -1)
+_LINES_PER_TASK = 2**16
 
 
 def summarize_reds(
@@ -29,6 +40,7 @@ def summarize_reds(
     workers: int | None = None,
     boards: "Tabular | None" = None,
     progress: bool = False,
+    reds: "Tabular | None" = None,
 ) -> pd.DataFrame:
     """Count the scoring shots that have each red, over all boards and four corners.
 
@@ -46,12 +58,15 @@ def summarize_reds(
         Just these boards, as columns `n` and `m`, in place of the sizes. Each counts once.
     progress : bool
         Show progress on standard error, or in the notebook.
+    reds : DataFrame or mapping of arrays, optional
+        Just these reds, as columns `red_x` and `red_y`. Their order, index and other columns are
+        kept, and one that no board holds counts 0. On ranges, a red costs the same at any size.
 
     Returns
     -------
     DataFrame
-        `red_x, red_y, carambola`, in order, with a row for every interior cell of the largest `n`
-        by the largest `m`. `plot.red_map` draws it.
+        `red_x, red_y, carambola`. Without `reds` it has a row for every interior cell of the
+        largest `n` by the largest `m`, in order. `plot.red_map` draws it.
 
     Raises
     ------
@@ -64,15 +79,64 @@ def summarize_reds(
          red_x  red_y  carambola
     6        1      7        654
     588      7      1        654
+    >>> carambola.summarize_reds(10**6, reds={"red_x": [1, 2], "red_y": [7, 14]})
+       red_x  red_y  carambola
+    0      1      7    7499904
+    1      2     14    7499824
     """
     chosen, workers = chosen_boards(max_size, n, m, boards, cushions), worker_count(workers)
-    sides = chosen.strips
-    height, width = (int(sides.n.max()) - 2, int(sides.m.max()) - 2) if len(chosen) else (0, 0)
-    require_memory(height * width, 3 * 8, "narrow n or m, or ask `find_carambolas` for one red")
-    red_x, red_y, carambola = out = np.zeros((3, height, width), np.int64)
-    # Until the end, the columns for the red hold the marks of one slope each.
-    marks = dict(zip(_SLOPES, (red_x, red_y), strict=True))
-    locks = {slope: threading.Lock() for slope in _SLOPES}
+    if reds is None:
+        return _every_red(chosen, workers, progress)
+    frame = as_frame(reds, ("red_x", "red_y"))
+    with naming_rows(frame):
+        cells = {name: _coordinates(name, frame[name]) for name in ("red_x", "red_y")}
+    counts = _given_reds(chosen, cells["red_x"], cells["red_y"], workers, progress)
+    return with_results(with_columns(frame, cells), {"carambola": counts})
+
+
+def _coordinates(name: str, column: "pd.Series[int]") -> Column:
+    values = whole_numbers(name, column).astype(np.int64)
+    for row in np.flatnonzero(values < 1)[:1].tolist():
+        raise broken_rule(name, int(values[row]), "a red is off the walls, at 1 or more", row)
+    return values
+
+
+def _given_reds(boards: Boards, xs: Column, ys: Column, workers: int, progress: bool) -> Column:
+    xs, ys = xs.clip(max=MAX_SWEEP_SIDE), ys.clip(max=MAX_SWEEP_SIDE)  # No board holds either.
+    legs = boards.cushions + 1
+    lines_a_red = legs**3 if boards.grid else legs * len(boards.strips.n)
+    size = _LINES_PER_TASK // (lines_a_red + 1) + 1
+    counts = np.empty(len(xs), np.int64)
+
+    def count(first: int) -> int:
+        rows = slice(first, first + size)
+        counts[rows] = count_reds(boards.grid or boards, xs[rows], ys[rows])
+        return len(counts[rows])
+
+    with progress_line(progress, "Counting", len(xs), "reds") as advance:
+        for counted in threaded_map(count, range(0, len(xs), size), workers):
+            advance(counted)
+    return counts
+
+
+def _every_red(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:
+    sides = boards.strips
+    height, width = (int(sides.n.max()) - 2, int(sides.m.max()) - 2) if len(boards) else (0, 0)
+    require_memory(height * width, 3 * 8, "narrow n or m, or name the reds that you want in `reds`")
+    out = np.zeros((3, height, width), np.int64)
+    # To save memory, the marks borrow the room of the first two columns.
+    marks = {1: out[0], -1: out[1]}
+    _cover_with_runs(boards, marks, workers, progress)
+    np.add(marks[1], marks[-1], out=out[2])
+    out[0], out[1] = np.ogrid[1 : height + 1, 1 : width + 1]
+    return pd.DataFrame(out.reshape(3, -1).T, columns=["red_x", "red_y", "carambola"], copy=False)
+
+
+def _cover_with_runs(
+    boards: Boards, marks: dict[int, OutColumns], workers: int, progress: bool
+) -> None:
+    """Count, for each slope, the runs that cover each cell."""
+    locks = {slope: threading.Lock() for slope in marks}
 
     def mark(task: tuple[Boards, int]) -> int:
         tile, slope = task
@@ -80,16 +144,11 @@ def summarize_reds(
             mark_ends(tile.strips, tile.laws, slope, marks[slope])
         return len(tile) if slope == 1 else 0
 
-    tasks = ((tile, slope) for tile in _tiles(chosen) for slope in _SLOPES)
-    with progress_line(progress, "Counting reds", len(chosen), "boards") as advance:
+    tasks = ((tile, slope) for tile in _tiles(boards) for slope in marks)
+    with progress_line(progress, "Counting reds", len(boards), "boards") as advance:
         for marked in threaded_map(mark, tasks, workers):
             advance(marked)
-    for _ in threaded_map(lambda slope: sum_diagonals(slope, marks[slope]), _SLOPES, workers):
-        pass
-    np.add(marks[1], marks[-1], out=carambola)
-    red_x[:], red_y[:] = np.ogrid[1 : height + 1, 1 : width + 1]
-    columns = ["red_x", "red_y", "carambola"]
-    return pd.DataFrame(out.reshape(3, -1).T, columns=columns, copy=False)
+    list(threaded_map(lambda slope: sum_diagonals(slope, marks[slope]), marks, workers))
 
 
 def _tiles(boards: Boards) -> Iterator[Boards]:

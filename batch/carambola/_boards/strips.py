@@ -68,6 +68,15 @@ class Boards:
     def __len__(self) -> int:
         return int(self._boards_before[-1])
 
+    @cached_property
+    def grid(self) -> Grid | None:
+        """The same boards, if they are every pair of two ranges."""
+        n, begin, end, m, _ = self.strips
+        if not len(n) or np.ptp(begin) or np.ptp(end):
+            return None
+        rows, columns = _as_range(n), _as_range(m[begin[0] : end[0]])
+        return Grid(rows, columns, self.cushions) if rows and columns else None
+
     def within(self, n: range, m: range) -> Self:
         """Those that have their sides in these rising ranges."""
         ours = self.only_strips(np.flatnonzero(_is_in(self.strips.n, n))).strips
@@ -130,6 +139,12 @@ def boards_of(grid: Grid) -> Boards:
 
 def range_column(sides: range) -> Column:
     return np.arange(sides.start, sides.stop, sides.step, dtype=np.int64)
+
+
+def _as_range(sides: Column) -> range | None:
+    step = int(sides[1] - sides[0]) if len(sides) > 1 else 1
+    evenly_spaced = (np.diff(sides) == step).all()
+    return range(sides[0], sides[-1] + 1, step) if evenly_spaced else None
 
 
 def distinct(values: Column) -> Column:

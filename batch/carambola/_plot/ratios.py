@@ -20,6 +20,9 @@ _RATIO_BINS, _SHARE_BINS = 800, 400
 def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None, **options: Any) -> Axes:
     """Draw each board's scoring reds, scaled by its shorter side, against its aspect ratio.
 
+    Sides are measured from wall to wall, so they are `n - 1` and `m - 1`. A full leg is as long as
+    the short side, and a board's share is its scoring reds from one corner, plus one, over that.
+
     The count stops changing once the scoring leg ends before the far wall, so an arrowhead stands
     for longer boards. Of boards that would overlap, the one with the longest shorter side is drawn.
 
@@ -58,8 +61,8 @@ def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None, **options: 
     if dots.ratio.max() == widest:
         ax.plot(widest, 1, ">", color=rcParams["text.color"], ms=3, label="and longer")
     ax.xaxis.set_major_locator(MultipleLocator(1) if ax.get_xlim()[1] < 10 else round_ticks())
-    ax.set_xlabel("b / a, for sides a+1 <= b+1")
-    ax.set(ylabel="(reds per corner + 1) / a", ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
+    ax.set_xlabel("aspect ratio (long side / short side)")
+    ax.set(ylabel="share of a full leg that scores", ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
     caption(ax, "Count against aspect ratio", columns=3, markerscale=2)
     return ax
 
@@ -120,5 +123,5 @@ def _colour_by_side(ax: Axes, dots: _Dots, style: dict[str, Any], options: dict[
     coloured = ax.scatter(ratio[scores], share[scores], **with_options(style | colours, options))
     ax.scatter(ratio[~scores], share[~scores], color=GREY, label="no carambola", **style)
     ticks = None if "norm" in options else LogLocator(subs=(1, 3))
-    bar = colour_bar(ax, coloured, "a = shorter side - 1", ticks=ticks, format="{x:,.0f}")
+    bar = colour_bar(ax, coloured, "short side", ticks=ticks, format="{x:,.0f}")
     bar.minorticks_off()

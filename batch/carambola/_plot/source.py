@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.frames import Tabular, as_frame, naming_rows, whole_numbers
+from carambola._boards.grid import Grid
 from carambola._report.reader import Report, grid_of
 from carambola_kernels.constants import MAX_SIDE
 
@@ -31,18 +32,29 @@ class Source(NamedTuple):
 def of_boards(boards: "Report | Tabular", column: str) -> Source:
     if not isinstance(boards, Report):
         return _of_table(boards, "n", "m", column, lowest=3)
-    grid = grid_of(boards)
-    if not grid.boards:
-        raise InputError(f"{boards.path} has no boards to draw")
-    batches = (
-        (frame["n"].to_numpy(), frame["m"].to_numpy(), _floats(frame, column))
-        for frame in boards.batches("boards", columns=["n", "m", column])
-    )
+    grid, frames = _grid_to_draw(boards), boards.batches("boards", columns=["n", "m", column])
+    batches = (_batch(frame, "n", "m", column) for frame in frames)
     return Source(grid.n, grid.m, batches, grid.cushions)
 
 
-def of_reds(reds: Tabular, column: str) -> Source:
-    return _of_table(reds, "red_x", "red_y", column, lowest=1)
+def of_reds(reds: "Report | Tabular", column: str) -> Source:
+    if not isinstance(reds, Report):
+        return _of_table(reds, "red_x", "red_y", column, lowest=1)
+    grid, frame = _grid_to_draw(reds), as_frame(reds.reds(), [column])
+    parts = (frame[start : start + _BATCH_ROWS] for start in range(0, len(frame), _BATCH_ROWS))
+    batches = (_batch(part, "red_x", "red_y", column) for part in parts)
+    return Source(range(1, grid.n[-1] - 1), range(1, grid.m[-1] - 1), batches, grid.cushions)
+
+
+def _grid_to_draw(report: Report) -> Grid:
+    grid = grid_of(report)
+    if not grid.boards:
+        raise InputError(f"{report.path} has no boards to draw")
+    return grid
+
+
+def _batch(frame: pd.DataFrame, down: str, across: str, column: str) -> Batch:
+    return frame[down].to_numpy(), frame[across].to_numpy(), _floats(frame, column)
 
 
 def _of_table(table: Tabular, down: str, across: str, column: str, lowest: int) -> Source:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+import carambola
 from carambola._base.errors import InputError, ReportError
 from carambola._base.rules import SHOT_COLUMNS, chosen
 from carambola._base.threads import worker_count
@@ -228,6 +229,31 @@ class Report:
         {'carambola': 16, 'early_hit': 36, 'corner': 108, 'cushion_limit': 0}
         """
         return self._select("shots", n, m, boards, columns, red).frame()
+
+    def reds(self, reds: Tabular | None = None) -> pd.DataFrame:
+        """Count each red's carambolas, for the report's boards and cushions.
+
+        They are counted by formula, so the report needs no particular table, and need not be whole.
+
+        Parameters
+        ----------
+        reds : DataFrame or mapping of arrays, optional
+            Just these reds, as columns `red_x` and `red_y`.
+
+        Returns
+        -------
+        DataFrame
+            As from `summarize_reds`.
+
+        Examples
+        --------
+        >>> carambola.sweep("four-20", 20, cushions=4).reds({"red_x": 1, "red_y": [5, 9]})
+           red_x  red_y  carambola
+        0      1      5         41
+        1      1      9         45
+        """
+        grid = self._manifest.parameters.grid
+        return carambola.summarize_reds(n=grid.n, m=grid.m, cushions=grid.cushions, reds=reds)
 
     def batches(
         self,
