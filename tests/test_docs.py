@@ -181,7 +181,7 @@ def test_the_reference_has_a_row_for_every_command_and_each_option_has_help():
     commands = typer.main.get_command(app).commands
     assert documented("Commands") == set(commands)
     parameters = (parameter for command in commands.values() for parameter in command.params)
-    assert all(parameter.help or parameter.hidden for parameter in parameters)
+    assert all(parameter.help for parameter in parameters)
 
 
 def test_the_architecture_names_every_folder():

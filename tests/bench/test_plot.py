@@ -22,6 +22,7 @@ def run(sizes=(1000,), workers=(1,), speeds=SPEEDS, cpu="Some 8-Core Processor @
     rows = pd.DataFrame(product(speeds, sizes, workers), columns=["kernel", "shots", "workers"])
     speed = rows.kernel.map(speeds) * rows.workers
     rows = rows.assign(shots_per_second=speed, slowest=speed / 2, fastest=speed * 1.25)
+    rows = rows.assign(shots_asked=rows.shots, columns=5)
     return rows.assign(max_size=1000, cushions=3, version="0.2.0", cpu=cpu)
 
 

@@ -61,12 +61,12 @@ def test_the_sectors_equal_the_kernel_for_every_number_of_cushions(cushions):
     ],
 )
 def test_known_totals(size, cushions, total):
-    counted = count_carambolas(size, cushions=cushions, workers=2, progress=True)
+    counted = count_carambolas(size, cushions=cushions)
     assert (counted, type(counted)) == (total, int)
 
 
 def test_the_command_prints_a_bare_number_or_a_sequence(cli):
-    assert cli("count", 20, "--workers", 2)[:2] == (0, "3472\n")
+    assert cli("count", 20)[:2] == (0, "3472\n")
     assert cli("count", "2e1", "--cushions", 8)[:2] == (0, "2408\n")
     assert cli("count", "10:1e2:90").out == "10 208\n100 698816\n"
     assert cli("count", "2:4").out == "2 0\n3 0\n4 0\n"

@@ -30,8 +30,6 @@ class Table:
     True
     """
 
-    __module__ = "carambola"  # Pickles then outlive a move of this file.
-
     width: int
     height: int
 
@@ -82,8 +80,6 @@ class Ball:
     >>> ball.x, ball.y, ball.vx, ball.vy
     (15, 45, -25, -5)
     """
-
-    __module__ = "carambola"
 
     x: int
     y: int

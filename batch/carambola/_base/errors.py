@@ -11,10 +11,8 @@ class InputError(ValueError):
     >>> carambola.trace(7, 10, white=(0, 0), red=(6, 2))
     Traceback (most recent call last):
     ...
-    carambola.InputError: red_x = 6: the red must be on an interior cell, off the walls: from 1 to 5
+    carambola...InputError: red_x = 6: the red must be on an interior cell, off the walls...
     """
-
-    __module__ = "carambola"  # As tracebacks should name it.
 
     # Where one value is at fault, so that a caller can say where it came from.
     column: str | None = None
@@ -33,10 +31,8 @@ class ReportError(ValueError):
     >>> carambola.open_report("size-10")
     Traceback (most recent call last):
     ...
-    carambola.ReportError: size-10 is incomplete: boards/part-000000.parquet is missing...
+    carambola...ReportError: size-10 is incomplete: boards/part-000000.parquet is missing...
     """
-
-    __module__ = "carambola"
 
 
 def brief(value: object) -> str:

@@ -7,7 +7,6 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from carambola._base.rules import checked_sweep_cushions
-from carambola._base.threads import checked_workers
 from carambola._boards.grid import checked_size
 from carambola_kernels.legs import Leg, family_legs, rays
 
@@ -15,9 +14,7 @@ _IMAGES = 8
 """Four corners, and two ways to turn any board but a square."""
 
 
-def count_carambolas(
-    max_size: int, *, cushions: int = 3, workers: int | None = None, progress: bool = False
-) -> int:
+def count_carambolas(max_size: int, *, cushions: int = 3) -> int:
     """Count the carambolas on all boards up to a size, from all four corners, by formula.
 
     Parameters
@@ -26,8 +23,6 @@ def count_carambolas(
         The longest side. It has no limit.
     cushions : int
         Cushions wanted before the red, from 0 to 100.
-    workers, progress
-        Accepted, and not needed.
 
     Returns
     -------
@@ -42,8 +37,6 @@ def count_carambolas(
     844435066699555520
     """
     longest_b = max(checked_size("max_size", max_size) - 1, 0)
-    if workers is not None:
-        checked_workers(workers)
     total = 0
     for period, totals in _first_totals(checked_sweep_cushions(cushions)).items():
         laps, rest = divmod(longest_b, period)

@@ -110,7 +110,6 @@ def count(
         str, Argument(metavar="SIZE|A:B", help="The longest side, or a range of them.")
     ],
     cushions: Cushions = 3,
-    workers: Annotated[int, Option(hidden=True)] = 1,
 ) -> None:
     """Print the exact number of carambolas up to a size.
 
@@ -124,7 +123,7 @@ def count(
     """
     is_range = ":" in size
     for each in sides(size):
-        total = carambola.count_carambolas(each, cushions=cushions, workers=workers)
+        total = carambola.count_carambolas(each, cushions=cushions)
         digits = str(Decimal(total))  # An int refuses to print more than 4,300 of them.
         print(f"{each} {digits}" if is_range else digits)
 

@@ -108,7 +108,8 @@ def draw_means(
     image = ax.imshow(_squared(cells.means), extent=extent, **with_options(defaults, options))
     if (lone := cells.lone).any():
         colours: dict[str, Any] = {"c": cells.means[lone], "cmap": image.cmap, "norm": image.norm}
-        ax.scatter(*cells.middles(lone), **colours, **_DOTS)
+        across, down = cells.middles(lone)
+        ax.scatter(across, down, **colours, **_DOTS)
 
     label = "carambolas" if column == "carambola" else str(column)
     if cells.are_blocks:
@@ -151,7 +152,8 @@ def draw_grey(ax: Axes, cells: Cells, grey: Mask, label: str) -> None:
         **_AVERAGED,
     )
     if (lone := cells.lone & grey).any():
-        ax.scatter(*cells.middles(lone), color=GREY, **_DOTS)
+        across, down = cells.middles(lone)
+        ax.scatter(across, down, color=GREY, **_DOTS)
     ax.plot([], [], "s", color=GREY, label=label)
 
 

@@ -18,14 +18,15 @@ from carambola._base.wording import plural
 from carambola._bench.entrants import OURS
 from carambola._plot.axes import caption, given_or_new
 
-_NEEDED = "kernel", "workers", "shots", "shots_per_second", "slowest", "fastest"
+_SPEEDS = "shots_per_second", "slowest", "fastest"
 _PROVENANCE: dict[str, Callable[[Any], str]] = {
     "max_size": "sides to {:,}".format,
     "cushions": lambda count: plural(count, "cushion"),
     "version": "carambola {}".format,
     "cpu": str,
 }
-_SPEED = "shots a second (median, range)"
+_NEEDED = "kernel", "workers", "shots", "shots_asked", "columns", *_SPEEDS, *_PROVENANCE
+_SPEED_LABEL = "shots a second (median, range)"
 _LINE_STYLES, _MARKERS = ("-", "--", ":", "-."), "osD^vP*"
 _NAME_LETTERS = 24
 _OF_FIVE = " ({:.0f}\xa0of\xa05\xa0columns)"  # Kept on one line.
@@ -73,7 +74,7 @@ def ranking(table: Tabular, ax: Axes | None = None) -> Axes:
 def _in_common(rows: pd.DataFrame) -> Iterator[str]:
     """What was measured and where, as far as all rows agree."""
     for column in ("max_size", "cushions", "cpu"):
-        if column in rows and rows[column].nunique() == 1:
+        if rows[column].nunique() == 1:
             yield _literal(_PROVENANCE[column](rows[column][0]))
 
 
@@ -81,13 +82,12 @@ def _pooled(rows: pd.DataFrame) -> pd.DataFrame:
     """One row for each point, with the fastest kernel first."""
     names = rows.kernel.astype(str)
     for column, in_words in _PROVENANCE.items():
-        if column in rows and rows[column].nunique() > 1:
+        if rows[column].nunique() > 1:
             names += ", " + rows[column].map(in_words)
-    if "columns" in rows:  # Writing fewer, a kernel may even beat the memory floor.
-        fewer = rows["columns"] < len(ENDING_COLUMNS)
-        names = names.mask(fewer, names + rows["columns"].map(_OF_FIVE.format))
+    fewer = rows["columns"] < len(ENDING_COLUMNS)  # Such a kernel may even beat the memory floor.
+    names = names.mask(fewer, names + rows["columns"].map(_OF_FIVE.format))
     # The stepper has time for about as many shots of each large size. These make one point.
-    cut_short = rows.shots < rows.get("shots_asked", rows.shots)
+    cut_short = rows.shots < rows.shots_asked
     shots = rows.shots.mask(cut_short, rows.shots.map(lambda count: int(float(f"{count:.2g}"))))
     points = rows.assign(kernel=names, shots=shots)
     speeds = points.groupby(["kernel", "workers", "shots"], as_index=False).agg(
@@ -107,7 +107,9 @@ def _draw_bars(ax: Axes, speeds: pd.DataFrame) -> None:
         ax.bar_label(drawn, values, padding=3, fontsize="small")
     ax.set_yticks(range(len(names)), [_label(name) for name in names])
     # From zero, so that twice the speed is twice the length. The values need room on the right.
-    ax.set(xlabel=_SPEED, xlim=(0, 1.15 * speeds.fastest.max()), ylim=(len(names) - 0.5, -0.5))
+    ax.set(
+        xlabel=_SPEED_LABEL, xlim=(0, 1.15 * speeds.fastest.max()), ylim=(len(names) - 0.5, -0.5)
+    )
     ax.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
@@ -132,7 +134,7 @@ def _draw_lines(ax: Axes, speeds: pd.DataFrame) -> None:
         ax.plot([], [], color=colour, marker=marker, label=_label(str(name)))
     for workers, style in styles.items():
         ax.plot([], [], color="grey", linestyle=style, label=plural(workers, "thread"))
-    ax.set(xlabel="shots in a call", ylabel=_SPEED)
+    ax.set(xlabel="shots in a call", ylabel=_SPEED_LABEL)
     _rule(ax, "x")
     _rule(ax, "y")
 

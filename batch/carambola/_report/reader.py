@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
 import carambola
 from carambola._base.errors import InputError, ReportError
 from carambola._base.rules import SHOT_COLUMNS, chosen
@@ -17,7 +15,7 @@ from carambola._base.threads import worker_count
 from carambola._boards.grid import Grid, Sides
 from carambola._report import describe
 from carambola._report.folder import local_folder
-from carambola._report.manifest import Manifest, Parameters, current_manifest, read_manifest
+from carambola._report.manifest import Manifest, current_manifest, read_manifest
 from carambola._report.tables import TABLES
 from carambola._report.verify import Verified, verify
 from carambola.judge import Cell
@@ -84,8 +82,6 @@ class Report:
     report            size-20 (complete)
     ...
     """
-
-    __module__ = "carambola"  # Pickles then outlive a move of this file.
 
     def __init__(self, folder: Path, manifest: Manifest, partial: bool) -> None:
         self.path = folder.absolute()
@@ -337,12 +333,6 @@ class Report:
         Verified(parts=2, rows=3796, replayed=3472, reds_tested=116964)
         """
         return verify(self.path, self._manifest, exhaustive, worker_count(workers), progress)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_parameters": msgspec.to_builtins(self._parameters)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _parameters=msgspec.convert(state["_parameters"], Parameters))
 
     def __repr__(self) -> str:
         try:

@@ -53,9 +53,6 @@ class Verified(NamedTuple):
     reds_tested: int
 
 
-Verified.__module__ = "carambola"  # Pickles then outlive a move of this file.
-
-
 def verify(
     folder: Path, manifest: Manifest, exhaustive: bool, workers: int, progress: bool
 ) -> Verified:

@@ -50,8 +50,6 @@ class Trace:
     ('carambola', ((6, 6), (3, 9), (0, 6)), (4, 2))
     """
 
-    __module__ = "carambola"  # Pickles then outlive a move of this file.
-
     n: int
     m: int
     white: Cell
