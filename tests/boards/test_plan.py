@@ -93,7 +93,7 @@ def test_a_refusal_does_not_wait_for_the_whole_count(monkeypatch):
 def test_progress_is_shown_only_on_request_and_reaches_its_end(
     function, arguments, monkeypatch, capsys
 ):
-    monkeypatch.setattr(progress, "_LOG_WAITS", (0, 0))
+    monkeypatch.setattr(progress, "_FIRST_LOG_WAIT", 0)
     quiet = function(30, **arguments)
     assert capsys.readouterr().err == ""
     assert np.array_equal(function(30, **arguments, progress=True), quiet)

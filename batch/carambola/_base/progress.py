@@ -1,20 +1,19 @@
 """Progress and notices, on standard error."""
 
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
-from typing import TextIO
+from types import SimpleNamespace
+from typing import Any, TextIO
 
 from carambola._base.streams import say
 from carambola_kernels.jit import loading
 
 Advance = Callable[[int], None]
 
-# Seconds before the first update, and the most between later ones.
-_SCREEN_WAITS = 0.5, 0.2
-_LOG_WAITS = 5, 60
+_ON_SCREEN: dict[str, Any] = {"delay": 0.5, "dynamic_ncols": True}
+_FIRST_LOG_WAIT, _LONGEST_LOG_WAIT = 5, 60  # Seconds.
 
 
 def notice(enabled: bool, message: str) -> None:
@@ -44,34 +43,30 @@ def announcing_compiles(enabled: bool) -> Iterator[None]:
 
 
 @contextmanager
-def progress_line(enabled: bool, action: str, total: int | None, unit: str) -> Iterator[Advance]:
-    """After a wait, a line that is rewritten on a screen, or repeated ever less often in a log."""
+def progress_bar(enabled: bool, action: str, total: int | None, unit: str) -> Iterator[Advance]:
+    """After a wait, a bar on a screen, or in a log a line that is repeated ever less often."""
+    if not enabled:
+        yield lambda count: None
+        return
+    with loading:
+        from tqdm import tqdm  # `tqdm.auto` would warn in a notebook that has no widgets.
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        monitor_interval = 0  # No thread of its own.
+
+    Bar.set_lock(threading.RLock())  # The usual lock is a semaphore, which Ctrl-C would leak.
     on_screen = _is_screen(sys.stderr)
-    wait, longest_wait = _SCREEN_WAITS if on_screen else _LOG_WAITS
-    started = shown_at = time.monotonic()
-    done = width = 0
+    style = _ON_SCREEN if on_screen else _in_log(total)
+    many = total is None or total >= 10_000
+    with Bar(
+        desc=action, total=total, unit=f" {unit}", unit_scale=many, miniters=0, **style
+    ) as bar:
 
-    def line() -> str:
-        return f"{action}: {_status(done, total, unit, time.monotonic() - started)}"
+        def advance(count: int) -> None:
+            if bar.update(count) and not on_screen:
+                bar.mininterval = min(2 * bar.mininterval, _LONGEST_LOG_WAIT)
 
-    def advance(count: int) -> None:
-        nonlocal done, shown_at, wait, width
-        done += count
-        if not enabled or time.monotonic() - shown_at < wait:
-            return
-        shown_at, wait = time.monotonic(), min(2 * wait, longest_wait)
-        if on_screen:
-            covering = line().ljust(width)
-            width = len(covering)
-            say(f"\r{covering}", end="")
-        else:
-            say(line())
-
-    try:
         yield advance
-    finally:
-        if width:
-            say(f"\r{line():{width}}")
 
 
 def _is_screen(stream: TextIO | None) -> bool:
@@ -79,10 +74,15 @@ def _is_screen(stream: TextIO | None) -> bool:
     return in_notebook or (stream is not None and stream.isatty())
 
 
-def _status(done: int, total: int | None, unit: str, seconds: float) -> str:
-    rate = done / max(seconds, 1e-9)
-    speed = f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}"
-    if not (total and done):
-        return f"{done:,} {unit}, {speed} a second"
-    left = timedelta(seconds=round((total - done) / rate))
-    return f"{100 * done // total}%, {speed} {unit}/s, {left} left"
+def _in_log(total: int | None) -> dict[str, Any]:
+    def write(text: str) -> None:
+        if text.strip():
+            say(text.strip())
+
+    status = "{percentage:.0f}%, {rate_noinv_fmt}, {remaining} left" if total else "{n_fmt}{unit}"
+    return {
+        "file": SimpleNamespace(write=write),
+        "bar_format": "{desc}: " + status,
+        "delay": _FIRST_LOG_WAIT,
+        "mininterval": _FIRST_LOG_WAIT,
+    }

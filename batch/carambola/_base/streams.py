@@ -16,11 +16,11 @@ _CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 _NOT_TEXT = ".7z .arrow .feather .gzip .h5 .npy .npz .ods .orc .pkl .tar .xls .xlsm .xlsx .xz .zip"
 
 
-def say(message: object, end: str = "\n") -> None:
+def say(message: object) -> None:
     if sys.stderr is None:  # `print` would fall back on standard output, which is for data.
         return
     with suppress(OSError):  # A full log is no reason to stop.
-        print(message, end=end, file=sys.stderr, flush=True)
+        print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager

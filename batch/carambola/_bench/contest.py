@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from carambola._base.errors import InputError
-from carambola._base.progress import progress_line
+from carambola._base.progress import progress_bar
 from carambola._bench.check import length_trials
 from carambola._bench.cpus import held_to
 from carambola._bench.entrants import BUILT_IN, OURS, PEERS, Play, ours
@@ -114,7 +114,7 @@ def entered(
 
 
 def check_each(entrants: list[Entrant], trials: list[Trial], progress: bool) -> None:
-    with progress_line(progress, "Checking", len(entrants), "kernels") as advance:
+    with progress_bar(progress, "Checking", len(entrants), "kernels") as advance:
         for entrant in entrants:
             if not entrant.fault:
                 entrant.warm_up(trials[0])
@@ -139,7 +139,7 @@ def time_each(
     others = [each for each in shares if each not in compared]
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in shares}
     rounds, action = turns or USUAL_TURNS, f"Timing {len(trial):,} shots"
-    with progress_line(progress, action, rounds * len(shares), "turns") as advance:
+    with progress_bar(progress, action, rounds * len(shares), "turns") as advance:
         for _ in range(rounds):
             for entrant in compared + others:
                 owed_a_turn = turns is not None and entrant in compared

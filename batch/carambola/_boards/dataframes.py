@@ -8,7 +8,7 @@ import pandas as pd
 
 from carambola._base.frames import Tabular, with_columns, with_results
 from carambola._base.memory import require_memory
-from carambola._base.progress import progress_line
+from carambola._base.progress import progress_bar
 from carambola._base.rules import checked_sweep_cushions
 from carambola._base.threads import worker_count
 from carambola._boards.choosing import (
@@ -219,6 +219,6 @@ def _frame(
 ) -> pd.DataFrame:
     require_memory(rows, listing.row_bytes, _ADVICE)
     out = listing.empty(rows)
-    with progress_line(progress, "Listing", rows, "rows") as advance:
+    with progress_bar(progress, "Listing", rows, "rows") as advance:
         write_pieces(pieces, out, workers, advance)
     return pd.DataFrame(out.T, columns=list(listing.columns), copy=False)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from carambola._base.errors import ReportError
-from carambola._base.progress import progress_line
+from carambola._base.progress import progress_bar
 from carambola._base.threads import threaded_map
 from carambola._boards.grid import Grid
 from carambola._boards.listing import BOARDS
@@ -34,7 +34,7 @@ class _Task(NamedTuple):
 def recount(grid: Grid, workers: int, progress: bool) -> int:
     """Compare each board's counts with its row of `boards`, and return the shots tested."""
     tested, boards = 0, boards_of(grid)
-    with progress_line(progress, "Testing every red", grid.shots, "shots") as advance:
+    with progress_bar(progress, "Testing every red", grid.shots, "shots") as advance:
         for rows in BOARDS.batches(boards, boards.position(0), len(boards), _BOARDS_PER_BATCH):
             summary = dict(zip(BOARDS.columns, rows, strict=True))
             counts = count_every_red(summary, grid.cushions, workers, advance)

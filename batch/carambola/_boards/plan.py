@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from carambola._base.progress import progress_line
+from carambola._base.progress import progress_bar
 from carambola._base.rules import INT64_MAX
 from carambola._base.threads import threaded_map
 from carambola._boards.grid import Board
@@ -120,7 +120,7 @@ def count_rows(
         return Tally(boards.only_strips(slice(done)), totals, counted, done == len(boards.strips.n))
 
     started, wait = time.monotonic(), _SECONDS_TO_FIRST_CHECK
-    with progress_line(progress, "Counting", len(boards), "boards") as advance:
+    with progress_bar(progress, "Counting", len(boards), "boards") as advance:
         for counts, sums in threaded_map(count, boards.chunks(_strips_per_task(boards)), workers):
             for table, rows in strip_rows.items():
                 rows[done : done + counts.shape[1]] = counts[getattr(TALLY, table.counted_as)]

@@ -16,7 +16,7 @@ from carambola._base.frames import (
     with_results,
 )
 from carambola._base.memory import require_memory
-from carambola._base.progress import progress_line
+from carambola._base.progress import progress_bar
 from carambola._base.threads import threaded_map, worker_count
 from carambola._boards.choosing import chosen_boards
 from carambola._boards.grid import Sides
@@ -113,7 +113,7 @@ def _given_reds(boards: Boards, xs: Column, ys: Column, workers: int, progress: 
         counts[rows] = count_reds(boards.grid or boards, xs[rows], ys[rows])
         return len(counts[rows])
 
-    with progress_line(progress, "Counting", len(xs), "reds") as advance:
+    with progress_bar(progress, "Counting", len(xs), "reds") as advance:
         for counted in threaded_map(count, range(0, len(xs), size), workers):
             advance(counted)
     return counts
@@ -145,7 +145,7 @@ def _cover_with_runs(
         return len(tile) if slope == 1 else 0
 
     tasks = ((tile, slope) for tile in _tiles(boards) for slope in marks)
-    with progress_line(progress, "Counting reds", len(boards), "boards") as advance:
+    with progress_bar(progress, "Counting reds", len(boards), "boards") as advance:
         for marked in threaded_map(mark, tasks, workers):
             advance(marked)
     list(threaded_map(lambda slope: sum_diagonals(slope, marks[slope]), marks, workers))

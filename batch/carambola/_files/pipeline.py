@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from carambola._base.errors import InputError
 from carambola._base.hive import refuse_misleading_folders
-from carambola._base.progress import Advance, progress_line
+from carambola._base.progress import Advance, progress_bar
 from carambola._base.streams import STANDARD_STREAM, opened_text
 from carambola._base.threads import threaded_map, worker_count
 from carambola._files.block import Block, LazyBlock, Source
@@ -50,7 +50,7 @@ def run(
         layout = layout_of(job, source, for_text=bool(delimiter))
         no_rows = layout.output_of(Block(source.schema.empty_table(), place=str))
         show_progress = sink.seekable()  # Rows for a terminal or a pipe would be mixed with it.
-        with progress_line(show_progress, "Wrote", None, "rows") as advance:
+        with progress_bar(show_progress, "Wrote", None, "rows") as advance:
             blocks = converted(advance)
             if delimiter:
                 first = next(blocks, b"")  # If it is refused, not even the header is written.

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import carambola
 from carambola._base.errors import InputError, ReportError
-from carambola._base.progress import announcing_compiles, notice, progress_line
+from carambola._base.progress import announcing_compiles, notice, progress_bar
 from carambola._base.system import files_in, patiently
 from carambola._base.threads import Executor, threaded_map, worker_count
 from carambola._base.wording import plural
@@ -160,7 +160,7 @@ def _missing_parts(orders: Orders, manifest: Manifest, threads: int, progress: b
     def confirm(entry: Entry) -> tuple[int, str] | None:
         return confirm_part(orders, entry) if entry.name in present else None
 
-    with progress_line(progress, "Checking", len(entries), "parts") as advance:
+    with progress_bar(progress, "Checking", len(entries), "parts") as advance:
         for entry, file in zip(entries, threaded_map(confirm, entries, threads), strict=True):
             entry.part.bytes, entry.part.sha256 = file or (None, None)
             if file is None:
@@ -225,7 +225,7 @@ def _finish(
 
     saved = time.monotonic()
     rows = sum(entry.part.rows for entry in missing)
-    with progress_line(progress, "Sweeping", rows, "rows") as advance:
+    with progress_bar(progress, "Sweeping", rows, "rows") as advance:
         for entry, file in zip(missing, written, strict=True):
             entry.part.bytes, entry.part.sha256 = file
             parts_left[entry.table.name] -= 1

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from carambola._base.arrow import as_numpy
 from carambola._base.errors import ReportError
-from carambola._base.progress import announcing_compiles, progress_line
+from carambola._base.progress import announcing_compiles, progress_bar
 from carambola._base.threads import threaded_map
 from carambola._boards.exhaustive import recount
 from carambola._boards.grid import Grid
@@ -62,7 +62,7 @@ def verify(
     with announcing_compiles(progress):
         findings = threaded_map(partial(_examine, folder, grid), entries, workers)
         held: Counter[str] = Counter()
-        with progress_line(progress, "Verifying", rows, "rows") as advance:
+        with progress_bar(progress, "Verifying", rows, "rows") as advance:
             for entry, (fault, carambolas) in zip(entries, findings, strict=True):
                 if fault:
                     faults.append(f"{entry.name}: {fault}")
