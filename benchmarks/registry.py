@@ -45,7 +45,7 @@ from carambola._files import pipeline
 from carambola._files.jobs import simulate_job
 from carambola._report.part_file import GROUP_ROWS, writer_options
 from carambola._report.tables import TABLES
-from carambola_kernels.peers import NUMPY_CHUNK_ROWS, step_every_red
+from carambola_kernels.peers import NUMPY_CHUNK_ROWS
 
 __all__ = ["JOBS"]
 
@@ -219,7 +219,7 @@ def count_by_stepping(boards, threads):
     n, m, counts = boards.n.tolist(), boards.m.tolist(), np.zeros((len(boards), 4), np.int64)
 
     def step_board(one):
-        step_every_red(n[one.start], m[one.start], 3, counts[one.start])
+        in_numba.step_every_red(n[one.start], m[one.start], 3, counts[one.start])
 
     for_each_chunk(step_board, len(boards), threads, chunk_rows=1)
     return counts

@@ -1,11 +1,16 @@
-"""Three cushions, leg by leg, in a parallel Numba loop. It does not check that a shot is legal.
+"""Peers in Numba. Neither checks that a shot is legal.
 
-Each value is narrowed to 32 bits after each operation, or Numba would widen it again.
+`play` goes leg by leg through three cushions, in a parallel loop. Each value is narrowed
+to 32 bits after each operation, or Numba would widen it again.
 """
 
 import numpy as np
 from numba import int32 as i32
 from numba import njit, prange
+
+from carambola_kernels.arrays import OutColumn
+from carambola_kernels.jit import Kernel
+from carambola_kernels.peers import step_one
 
 CARAMBOLA, EARLY_HIT, CORNER, CUSHION_LIMIT = range(4)
 
@@ -41,3 +46,12 @@ def play(*shots):
     endings = np.empty(rows, np.int8), *np.empty((4, rows), np.int64)
     _play(*shots, *endings)
     return dict(zip(("outcome", "cushions", "steps", "end_x", "end_y"), endings, strict=True))
+
+
+@Kernel
+def step_every_red(n: int, m: int, cushions: int, counts: OutColumn) -> None:
+    for x in (0, n - 1):
+        for y in (0, m - 1):
+            for red_x in range(1, n - 1):
+                for red_y in range(1, m - 1):
+                    counts[step_one(n, m, x, y, red_x, red_y, cushions)[0]] += 1

@@ -5,7 +5,7 @@ None checks its input, and none shares any arithmetic with our kernels.
 
 import numpy as np
 
-from carambola_kernels.arrays import Column, Endings, OutColumn, Shots
+from carambola_kernels.arrays import Column, Endings, Shots
 from carambola_kernels.constants import CARAMBOLA, CORNER, CUSHION_LIMIT, EARLY_HIT
 from carambola_kernels.jit import Kernel, helper
 
@@ -51,15 +51,6 @@ def step_shots(shots: Shots, cushions: int, endings: Endings) -> None:
     for i in range(len(n)):
         ending = step_one(n[i], m[i], white_x[i], white_y[i], red_x[i], red_y[i], cushions)
         outcome[i], met[i], steps[i], end_x[i], end_y[i] = ending
-
-
-@Kernel
-def step_every_red(n: int, m: int, cushions: int, counts: OutColumn) -> None:
-    for x in (0, n - 1):
-        for y in (0, m - 1):
-            for red_x in range(1, n - 1):
-                for red_y in range(1, m - 1):
-                    counts[step_one(n, m, x, y, red_x, red_y, cushions)[0]] += 1
 
 
 def unfold_in_numpy(shots: Shots, cushions: int, endings: Endings) -> None:

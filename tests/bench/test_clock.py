@@ -194,10 +194,3 @@ def test_without_a_speed_for_the_baseline_nobody_has_a_ratio():
     table = carambola.benchmark(kernels, shots=100, baseline="old")
     assert table[["ratio", "ratio_low", "ratio_high"]].isna().all(axis=None)
     assert "new has no ratio, since old has no speed." in as_text(table)
-
-
-@pytest.mark.parametrize(("slower", "tied"), [([0.11, 0.2] * 3, True), ([0.2] * 6, False)])
-def test_two_kernels_whose_intervals_overlap_have_no_winner(spend, slower, tied):
-    kernels = {"a": taking(spend, {100: [0.1, 0.12] * 3}), "b": taking(spend, {100: slower})}
-    text = as_text(carambola.benchmark(kernels, shots=100))
-    assert ("a and b cannot be told apart here; try --baseline b." in text) == tied

@@ -157,12 +157,12 @@ def test_whole_cores_are_chosen_before_their_other_halves(monkeypatch):
         assert chosen[0] == [0, 2]
 
 
-def test_a_kernel_may_set_numbas_threads_even_in_a_file_of_that_name(write):
+def test_a_kernel_may_set_numbas_threads(write):
     setting = "import os; os.environ['NUMBA_NUM_THREADS'] = '3'"
     check = "import numba; assert numba.get_num_threads() == 3"
-    write("numba.py", f"{setting}\n{check}\nfrom kernels import right\n")
+    write("mine.py", f"{setting}\n{check}\nfrom kernels import right\n")
     write("kernels.py", KERNELS.read_text())
-    assert carambola.benchmark({"mine": "numba.py:right"}, shots=10).correct.all()
+    assert carambola.benchmark({"mine": "mine.py:right"}, shots=10).correct.all()
 
 
 def test_an_error_that_our_limit_on_threads_causes_names_the_option(write):

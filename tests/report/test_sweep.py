@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import carambola
-from carambola._report import describe, size, sweep, worker
+from carambola._report import size, sweep, worker
 from carambola._report.folder import sole_writer
 from carambola._report.manifest import FORMAT_VERSIONS
 from tests.commands import link
@@ -245,15 +245,10 @@ def test_the_advice_after_a_stopped_overwrite_works(cli, folder, monkeypatch, st
     assert cli("sweep", 9, *["--overwrite"] * (not resume), "-o", folder).code == 0
 
 
-@pytest.mark.parametrize(("values", "rows"), [(10**7, 3472), (10**4, 324), (100, 1001)])
-def test_the_line_that_opens_a_report_reads_little(
-    cli, small_parts, tmp_path, monkeypatch, values, rows
-):
+def test_a_sweep_ends_with_the_line_that_opens_it(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(describe, "_MOST_VALUES_TO_SUGGEST", values)
-    statement, expression = cli("sweep", 20, "-o", "at-21:30").err.splitlines()[-1].split("; ")
-    exec(statement.strip(), scope := {})
-    assert len(eval(expression, scope)) == rows
+    exec(cli("sweep", 20, "-o", "Ann's").err.splitlines()[-1].strip(), scope := {})
+    assert len(scope["report"].carambolas()) == 3472
 
 
 def test_a_file_is_no_folder_for_a_report(cli, tmp_path):

@@ -31,15 +31,13 @@ _WARM_UP_SHOTS = 64
 # Each turn starts at the next row. The first is random, since a cache may outlive the run.
 _rotations = count(random.SystemRandom().randrange(2**32))
 
-OnError = Callable[[InputError], None]
-"""Told of a kernel that raises or is malformed. Unless it raises too, the others go on."""
-
 
 @dataclass(eq=False)
 class Entrant:
     name: str
     take_turn: Callable[[Trial], Turn]
-    on_error: OnError
+    keep_going: bool
+    """Whether an exception of the kernel's, or a malformed result, is only noted as its fault."""
     answers: bool = True
     stepping: bool = False
     fault: str | None = None
@@ -74,11 +72,10 @@ class Entrant:
             yield
         except StoppedError as error:
             self.fault, self.fault_kind = str(error), "stopped"
-        except NoSuchKernelError:
-            raise
         except InputError as error:
+            if isinstance(error, NoSuchKernelError) or not self.keep_going:
+                raise
             self.fault, self.fault_kind = str(error), "error"
-            self.on_error(error)
 
 
 @contextmanager
@@ -87,7 +84,7 @@ def entered(
     cushions: int,
     workers: int,
     timeout: float | None,
-    on_error: OnError,
+    keep_going: bool,
 ) -> Iterator[list[Entrant]]:
     """The user's kernels, ours and the peers. Processes last as long as the `with` block."""
     with ExitStack() as stack:
@@ -101,15 +98,15 @@ def entered(
         entrants = []
         for name, kernel in {**kernels, OURS: ours(cushions, workers)}.items():
             if isinstance(kernel, Spec):
-                entrant = Entrant(name, processes[name].take_turn, on_error)
+                entrant = Entrant(name, processes[name].take_turn, keep_going)
                 with entrant.noting_faults():
                     processes[name].load()
             else:
-                entrant = Entrant(name, partial(take_turn, name, kernel), on_error)
+                entrant = Entrant(name, partial(take_turn, name, kernel), keep_going)
             entrants.append(entrant)
         for name, peer in PEERS.items():
             turn = partial(take_turn, name, peer.play(cushions, workers), answers=peer.answers)
-            entrants.append(Entrant(name, turn, on_error, peer.answers, peer.stepping))
+            entrants.append(Entrant(name, turn, keep_going, peer.answers, peer.stepping))
         yield entrants
 
 

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Hashable, Iterator
-from itertools import pairwise
 from typing import Any
 
 import pandas as pd
@@ -59,7 +58,7 @@ def _table(rows: pd.DataFrame) -> str:
     table = "\n".join(_line(*cells) for cells in [_HEADER, *map(_cells, records)])
     ranked = [row for row in records if row["turns"]]
     theirs = [row for row in ranked if row["kernel"] not in (*BUILT_IN, row["baseline"])]
-    findings = "\n".join(map(_wrapped, [*map(_finding, theirs), *_ties(theirs)]))
+    findings = "\n".join(_wrapped(_finding(row)) for row in theirs)
     return f"{table}\n\n{findings}" if findings else table
 
 
@@ -74,14 +73,6 @@ def _finding(row: _Row) -> str:
         advice = "more --turns would narrow that"
         return f"{name} cannot be told from {baseline} ({interval}); {advice}."
     return f"{name} is {interval} times as fast as {baseline}."
-
-
-def _ties(theirs: list[_Row]) -> Iterator[str]:
-    """Their order in the table would suggest a winner."""
-    for upper, lower in pairwise(theirs):
-        if upper["baseline"] in BUILT_IN and upper["ratio_low"] <= lower["ratio_high"]:
-            first, second = upper["kernel"], lower["kernel"]
-            yield f"{first} and {second} cannot be told apart here; try --baseline {second}."
 
 
 def _ratio(value: float) -> str:

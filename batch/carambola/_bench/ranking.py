@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from numbers import Real
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from carambola._base.progress import announcing_compiles, notice
 from carambola._base.rules import bounded, checked_sweep_cushions
 from carambola._base.threads import worker_count
 from carambola._bench.check import timed_trial, untimed_trials
-from carambola._bench.contest import OnError, check_each, entered, time_each
+from carambola._bench.contest import check_each, entered, time_each
 from carambola._bench.entrants import BUILT_IN, OURS, Play
 from carambola._bench.scores import Row, ranking_of, verdict
 from carambola._bench.spec import Spec
@@ -103,7 +103,16 @@ def benchmark(
       see it    carambola show 3 3 0 0 1 1
     """
     return rank(
-        kernels, shots, max_size, cushions, workers, timeout, turns, baseline, progress, _raise
+        kernels,
+        shots,
+        max_size,
+        cushions,
+        workers,
+        timeout,
+        turns,
+        baseline,
+        progress,
+        keep_going=False,
     )
 
 
@@ -117,9 +126,9 @@ def rank(
     turns: int | None,
     baseline: str,
     progress: bool,
-    on_error: OnError,
+    keep_going: bool,
 ) -> pd.DataFrame:
-    """`benchmark`, but the caller decides what follows a kernel's error."""
+    """`benchmark`, but with `keep_going` a kernel's error is only its fault in the table."""
     theirs = _checked_kernels({} if kernels is None else kernels)
     sizes = sorted({bounded("shots", size, 1) for size in _one_or_more("shots", shots)})
     max_size = bounded("max_size", max_size, 3, MAX_SIDE)
@@ -135,7 +144,7 @@ def rank(
     wrong: dict[str, str | None] = {}
     for threads in thread_counts:
         # Thread pools are sized at import, so each number of threads has new processes.
-        with entered(theirs, cushions, threads, timeout, on_error) as entrants:
+        with entered(theirs, cushions, threads, timeout, keep_going) as entrants:
             with announcing_compiles(progress):
                 checks = untimed_trials(sizes[-1], max_size, cushions, threads)
             check_each(entrants, checks, progress)
@@ -150,10 +159,6 @@ def rank(
         if row["kernel"] in wrong:  # One wrong answer voids all its speeds.
             row.update(correct=False, fault=wrong[row["kernel"]], fault_kind="wrong")
     return ranking_of(rows, baseline, provenance)
-
-
-def _raise(error: InputError) -> NoReturn:
-    raise error
 
 
 def _checked_kernels(kernels: Mapping[str, Play | str]) -> dict[str, Play | Spec]:

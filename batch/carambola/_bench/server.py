@@ -6,13 +6,10 @@ output. If time runs out, `TIMED_OUT` comes instead, and the process ends.
 
 import faulthandler
 import gc
-import importlib.util
 import os
 import pickle
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from types import SimpleNamespace
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -60,10 +57,6 @@ def main() -> None:
     with os.fdopen(os.dup(0), "rb") as requests, os.fdopen(os.dup(1), "wb") as replies:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)  # What the kernel prints goes to standard error.
-        # Numba reads its settings as it is imported, so that is left to the kernel. But it is
-        # found now, before a user's numba.py can hide it.
-        found = {"numba": importlib.util.find_spec("numba")}
-        sys.meta_path.insert(0, SimpleNamespace(find_spec=lambda name, *_: found.get(name)))
         gc.freeze()  # Or else the collection after each turn would go through all our libraries.
         with suppress(EOFError, pickle.UnpicklingError, ConnectionError):  # Our process is gone.
             serve(requests, replies)

@@ -8,7 +8,6 @@ import typer
 from typer import Argument, Option
 
 import carambola
-from carambola._base.errors import InputError
 from carambola._base.streams import say
 from carambola._cli.exits import ignoring_a_closed_pipe
 from carambola._cli.options import Cushions, MaxSize, whole
@@ -74,23 +73,28 @@ def bench(
     if plot:
         from carambola._plot.figures import saved_figure
 
-    errors: set[str] = set()
-
-    def report(error: InputError) -> None:
-        if str(error) not in errors:
-            errors.add(str(error))
-            say(f"Error: {error}")
-
     specs = {spec: spec for spec in kernels or []}
     with saved_figure(plot) if plot else nullcontext() as figure:
         with saving(output) as save:
             ranking = rank(
-                specs, shots, max_size, cushions, workers, timeout, turns, baseline, True, report
+                specs,
+                shots,
+                max_size,
+                cushions,
+                workers,
+                timeout,
+                turns,
+                baseline,
+                progress=True,
+                keep_going=True,
             )
             with ignoring_a_closed_pipe():
                 print(as_text(ranking))
             save(ranking)
         if figure:
             carambola.plot.ranking(ranking, figure.add_subplot())
+    errors = ranking.fault[ranking.fault_kind == "error"].unique()
+    for error in errors:
+        say(f"Error: {error}")
     if not ranking.correct.all():
-        raise typer.Exit(2 if errors else 1)
+        raise typer.Exit(2 if len(errors) else 1)

@@ -73,31 +73,15 @@ def _discard(stream: TextIO) -> None:
 
 
 def _shortage(error: BaseException | None) -> str | None:
-    """Words for a lack of memory or threads, if that is behind the error, with the limit."""
+    """Words for a lack of memory or threads, if that is behind the error."""
     already_explained = InputError, ReportError, typer.Exit
     while error is not None and not isinstance(error, already_explained):
         if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
-            limits = _memory_ulimits()
-            return f"out of memory, under {limits}" if limits else "out of memory"
+            return "out of memory; check any limit on it, as with ulimit -a"
         if _NO_THREAD.search(str(error)):
-            limits = _memory_ulimits() or "ulimit -u or a container's limit on processes"
-            return f"cannot start a thread, under {limits}"
+            return "cannot start a thread; check the limits on memory and processes, in ulimit -a"
         error = error.__cause__ or error.__context__
     return None
-
-
-def _memory_ulimits() -> str:
-    """Those that are set, as a shell spells them. Each thread's stack counts against them."""
-    if sys.platform == "win32":
-        return ""
-    import resource
-
-    limits = []
-    for flag, kind in (("-v", resource.RLIMIT_AS), ("-d", resource.RLIMIT_DATA)):
-        limit, _ = resource.getrlimit(kind)
-        if limit != resource.RLIM_INFINITY:
-            limits.append(f"ulimit {flag} {limit // 1024}")
-    return " and ".join(limits)
 
 
 @contextmanager

@@ -55,7 +55,7 @@ def sweep(
     if not (output or dry_run):
         raise InputError("name the report's folder with -o DIR")
     from carambola._report.cluster import dask_executor
-    from carambola._report.describe import how_to_go_on, how_to_open
+    from carambola._report.describe import how_to_go_on
     from carambola._report.manifest import Parameters
     from carambola._report.size import dry_run as foretold
 
@@ -88,7 +88,7 @@ def sweep(
     except OSError as error:
         fail(1, f"cannot write {output}: {error}. {how_to_go_on(output, parameters, overwrite)}")
     say(f"{report}\n\nDone in {time.perf_counter() - started:.1f} s. To open it:")
-    say(f"  {how_to_open(output)}")
+    say(f"  import carambola; report = carambola.open_report({output!r})")
 
 
 def info(

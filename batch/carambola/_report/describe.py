@@ -1,6 +1,5 @@
 """What a report holds and what to do with it next, from its manifest and its files' sizes."""
 
-import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,7 @@ from carambola._base.system import files_in
 from carambola._base.wording import aligned, plural
 from carambola._report.folder import local_folder
 from carambola._report.manifest import Manifest, Parameters, read_manifest
-from carambola._report.tables import TABLES
 from carambola_kernels.constants import OUTCOMES
-
-_MOST_VALUES_TO_SUGGEST = 5 * 10**7
-"""pandas needs about 1.6 GB to read so many."""
 
 
 def finished_sizes(folder: Path, manifest: Manifest) -> dict[str, int]:
@@ -112,23 +107,3 @@ def how_to_go_on(path: str, parameters: Parameters, overwrite: bool) -> str:
             without = ", without --overwrite," if overwrite else ""
             return f"Finished parts are kept: run the same command again{without} to resume."
     return "To go on, run the same command again."
-
-
-def how_to_open(path: str) -> str:
-    """A line of Python that reads a small table, or else one batch."""
-    folder = local_folder(path)
-    parts = read_manifest(folder).parts
-    tables = sorted(parts, key=lambda name: name != "carambolas")
-    for name in tables:
-        values = sum(part.rows for part in parts[name]) * len(TABLES[name].listing.columns)
-        if values <= _MOST_VALUES_TO_SUGGEST:
-            table = folder / name
-            # Arrow would take a relative path with a colon for a URI.
-            literal = _literal(table.absolute() if ":" in str(table) else table)
-            return f"import pandas as pd; pd.read_parquet({literal})"
-    batches = f"carambola.open_report({_literal(folder)}).batches({_literal(tables[0])})"
-    return f"import carambola; next({batches})"
-
-
-def _literal(text: object) -> str:
-    return json.dumps(str(text), ensure_ascii=False)
