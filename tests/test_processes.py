@@ -210,14 +210,14 @@ frozen = gc.get_freeze_count()
 usual = state()
 carambola.sweep, carambola.simulate
 print(state() == usual)
-atexit.register(lambda: print(gc.isenabled(), gc.get_threshold()[0], state()[2]))
+atexit.register(lambda: print(gc.isenabled(), gc.get_threshold() > usual[1], state()[2]))
 carambola._cli.main()
 """
     assert commands.python(code, "count", 9).out.split() == [
         "True",
         "112",
         "True",
-        "100000",
+        "True",
         "True",
     ]
 

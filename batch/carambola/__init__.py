@@ -25,7 +25,7 @@ _import, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
 
 
 def __getattr__(name: str) -> object:
-    from carambola_kernels.jit import loading
+    from carambola_kernels.jit import fork_lock
 
-    with loading:  # A fork waits for it.
+    with fork_lock:
         return _import(name)

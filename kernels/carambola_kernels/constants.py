@@ -6,7 +6,7 @@ ILLEGAL = -1
 
 # With these, no product in a kernel passes (2 * MAX_SIDE) ** 2, which is under 2 ** 62.
 MAX_SIDE = 10**9
-MAX_CUSHIONS = 2 * 10**9
+MAX_SHOT_CUSHIONS = 2 * 10**9
 
 # With this, the shots of a million boards add up within int64.
 MAX_SWEEP_SIDE = 10**6

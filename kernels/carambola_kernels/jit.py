@@ -36,10 +36,12 @@ _HARMLESS_SETTINGS = re.compile("THREAD|CACHE|CUDA")
 
 # A fork waits for this lock. The child would otherwise inherit Numba's locks, or Python's on a
 # module that is being imported, without the thread that is to release them.
-loading = threading.RLock()
+fork_lock = threading.RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=loading.acquire, after_in_parent=loading.release, after_in_child=loading.release
+        before=fork_lock.acquire,
+        after_in_parent=fork_lock.release,
+        after_in_child=fork_lock.release,
     )
 
 _new_helpers: list[Callable[..., Any]] = []
@@ -71,7 +73,7 @@ class Kernel(Generic[P, R]):
         return self._compiled(*args, **kwargs)
 
     def _load(self) -> Callable[P, R]:
-        with loading:
+        with fork_lock:
             try:
                 self._compiled = self._compiled or self.compile(cache=True)
             except (RuntimeError, OSError):  # No cache folder is writable, or it is full.

@@ -85,7 +85,7 @@ def _scoring(
 
 @Kernel
 def count_on_strips(strips: Strips, laws: Laws, xs: Column, ys: Column, out: OutColumn) -> None:
-    """Count each red's carambolas on any boards, at a cost that goes with the strips."""
+    """Count each red's carambolas on any boards, a strip at a time."""
     for i in range(len(out)):
         out[i] = 0
         for strip in range(len(strips.n)):

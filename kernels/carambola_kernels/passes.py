@@ -17,12 +17,12 @@ from carambola_kernels.constants import CARAMBOLA, CORNER, CUSHION_LIMIT, EARLY_
 from carambola_kernels.few_cushions import narrowed_shot
 from carambola_kernels.jit import Kernel, helper
 
-MOST_CUSHIONS = 200
+MAX_CUSHIONS_BY_PASSES = 200
 """Past this, Euclid's algorithm is about as quick."""
 
 _BLOCK = 512
 _SHORTEST = np.int32(2)  # It stands in for the sides of an illegal shot, which may be 0.
-_NO_EVENT = 2 * MOST_CUSHIONS
+_NO_EVENT = 2 * MAX_CUSHIONS_BY_PASSES
 
 _Lane = NDArray[np.int32]
 

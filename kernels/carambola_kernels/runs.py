@@ -53,29 +53,35 @@ def stored_board(runs: Columns, first: int) -> tuple[int, int, int]:
 def list_runs(
     strips: Strips, laws: Laws, position: Position, out: OutColumns, start: int, stop: int
 ) -> Position:
+    """Go through each *stretch*, which is the boards of one strip that share a family."""
     strip, index, skip = position
     row = start - skip  # The first board's skipped runs fall before `start`.
     while row < stop:
         a, b = board_at(strips, strip, index)
         family, high = stretch_from(strips, laws, strip, index)
-        first_law, stop_law = law_numbers(laws, family)
-        runs_each, walls = stop_law - first_law, walls_before_leg(laws.cushions, a, b)
-        while index < high and runs_each > 0:
-            top, b = row, strips.m[index] - 1
-            row = _put_board(laws, family, a, b, walls, out, start, stop, row)
+        walls = walls_before_leg(laws.cushions, a, b)
+        while index < high and _laws_in(laws, family) > 0:
+            top = row
+            row = _put_board(laws, family, a, strips.m[index] - 1, walls, out, start, stop, row)
             if row > stop:
                 return strip, index, stop - top
             index += 1
 
             # Only a stretch's first and last boards can lack a run. Those between are plain ramps.
-            before_last, that_fit = high - 1 - index, (stop - row) // runs_each
-            boards = min(before_last, that_fit)
-            if boards > 0:
-                _put_ramps(laws, family, a, strips.m[index : index + boards], walls, out, row)
-                index += boards
-                row += boards * runs_each
+            between = strips.m[index : high - 1]
+            that_fit = between[: (stop - row) // _laws_in(laws, family)]
+            if len(that_fit):
+                _put_ramps(laws, family, a, that_fit, walls, out, row)
+            index += len(that_fit)
+            row += len(that_fit) * _laws_in(laws, family)
         strip, index = wrapped(strips, strip, high)
     return strip, index, 0
+
+
+@helper
+def _laws_in(laws: Laws, family: int) -> int:
+    first_law, stop_law = law_numbers(laws, family)
+    return stop_law - first_law
 
 
 @helper

@@ -16,11 +16,11 @@ from carambola_kernels.constants import (
     CUSHION_LIMIT,
     EARLY_HIT,
     ILLEGAL,
-    MAX_CUSHIONS,
+    MAX_SHOT_CUSHIONS,
 )
 from carambola_kernels.few_cushions import narrowed_shot, play_few_cushions
 from carambola_kernels.jit import Kernel, helper
-from carambola_kernels.passes import MOST_CUSHIONS, play_by_passes
+from carambola_kernels.passes import MAX_CUSHIONS_BY_PASSES, play_by_passes
 from carambola_kernels.unfolding import corner, euclid, first_visit, fold, leg_start, mirror
 
 _ALL_ALIKE = np.empty(0, np.int64)
@@ -38,7 +38,7 @@ def play(shots: Shots, cushions: int | Column, endings: Endings) -> None:
     else:
         fewest, most, each = cushions, cushions, _ALL_ALIKE
 
-    if fewest < 0 or most > MOST_CUSHIONS:
+    if fewest < 0 or most > MAX_CUSHIONS_BY_PASSES:
         play_by_congruences(shots, most, each, endings)  # Only this one checks the counts.
     elif most > 3 or fewest < most:
         play_by_passes(shots, most, each, endings)
@@ -74,7 +74,7 @@ def play_by_congruences(shots: Shots, most: int, each: Column, endings: Endings)
     for i in range(len(outcome)):
         legal, a, b, white_x, white_y, x, y = narrowed_shot(shots, i)
         wanted = each[i] if len(each) else most
-        if not (legal and 0 <= wanted <= MAX_CUSHIONS):
+        if not (legal and 0 <= wanted <= MAX_SHOT_CUSHIONS):
             outcome[i] = ILLEGAL
             continue
         outcome[i], met[i], t = decide(_wide(a), _wide(b), _wide(x), _wide(y), wanted)

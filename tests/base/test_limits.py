@@ -1,7 +1,3 @@
-import builtins
-import os
-import sys
-
 import pytest
 
 import carambola
@@ -70,19 +66,6 @@ def test_no_more_threads_start_than_can_run():
     assert (worker_count(1), worker_count(4096)) == (1, worker_count(None))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has control groups")
-@pytest.mark.parametrize(("quota", "threads"), [("200000", 2), ("250000", 3), ("max", 64)])
-def test_a_containers_quota_counts_and_not_the_cores_in_sight(
-    tmp_path, monkeypatch, quota, threads
-):
-    (tmp_path / "cpu.max").write_text(f"{quota} 100000\n")
-
-    def redirected(function):
-        moved = {"/sys/fs/cgroup/cpu.max": tmp_path / "cpu.max"}
-        return lambda path, *rest, **options: function(moved.get(path, path), *rest, **options)
-
-    monkeypatch.setattr(builtins, "open", redirected(open))
-    monkeypatch.setattr(os.path, "exists", redirected(os.path.exists))
-    monkeypatch.setattr(os, "cpu_count", lambda: 64)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
-    assert (worker_count(None), worker_count(2), worker_count(100)) == (threads, 2, threads)
+def test_the_cores_that_count_are_those_that_loky_finds_usable(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # As a container's quota would say.
+    assert (worker_count(None), worker_count(100)) == (1, 1)

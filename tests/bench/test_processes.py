@@ -50,13 +50,11 @@ def test_no_process_outlives_its_kernel(write, function, timeout, fault):
 
 @commands.needs_fork
 def test_on_a_mac_no_process_of_the_kernels_group_outlives_it(write, monkeypatch):
-    def command(module, *arguments, real=process._command):
-        *python, code = real(module, *arguments)
-        pretence = "sys.platform = 'darwin'; " * (module is process.keeper)
-        return [*python, code.replace("sys.exit(", f"{pretence}sys.exit(", 1)]
-
     write("as on a Mac")
-    monkeypatch.setattr(process, "_command", command)
+    pretence = "import sys\nfrom carambola._bench.keeper import main\nsys.platform = 'darwin'"
+    write("mac_keeper.py", pretence)
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setattr(process.keeper, "__name__", "mac_keeper")
     monkeypatch.delattr(os, "sched_setaffinity", raising=False)
     assert mine("crashing_with_a_pool").fault.item().startswith("crashed")
     commands.wait_until(lambda: not survivors())

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import carambola
-from carambola_kernels.passes import MOST_CUSHIONS, play_by_passes
+from carambola_kernels.passes import MAX_CUSHIONS_BY_PASSES, play_by_passes
 from carambola_kernels.shots import empty_endings, play, play_any_cushions
 from tests import oracle
 from tests.oracle import bounced
@@ -64,7 +64,7 @@ def test_cushions_per_shot_equal_the_judge_in_each_kernel(counts):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("most", [3, 12, MOST_CUSHIONS, MOST_CUSHIONS + 20])
+@pytest.mark.parametrize("most", [3, 12, MAX_CUSHIONS_BY_PASSES, MAX_CUSHIONS_BY_PASSES + 20])
 @settings(max_examples=25)
 @given(data=st.data())
 def test_cushions_per_shot_up_to_the_limit(most, data):
@@ -106,8 +106,10 @@ def test_other_cushions_up_to_the_limit(shots, cushions):
 @pytest.mark.slow
 @given(st.lists(aimed_shots(legs=220), min_size=17, max_size=17), st.integers(-20, 5))
 def test_both_sides_of_the_change_of_kernel_up_to_the_limit(shots, more):
-    result = carambola.simulate(oracle.frame(shots), cushions=MOST_CUSHIONS + more)
-    assert oracle.endings(result) == [oracle.leg_by_leg(s, MOST_CUSHIONS + more) for s in shots]
+    result = carambola.simulate(oracle.frame(shots), cushions=MAX_CUSHIONS_BY_PASSES + more)
+    assert oracle.endings(result) == [
+        oracle.leg_by_leg(s, MAX_CUSHIONS_BY_PASSES + more) for s in shots
+    ]
 
 
 @given(st.sampled_from(oracle.all_shots(9)), st.integers(1, LIMIT // 9), st.integers(0, 8))

@@ -115,9 +115,8 @@ def test_the_command_sums_up_and_gives_a_line_that_works(cli, tmp_path):
     assert (result.code, result.out) == (0, "")
     for total in ("3,472", "16,524", "15,136", "81,832", "kB", "Done in"):
         assert total in result.err
-    statement, expression = result.err.splitlines()[-1].strip().split("; ", 1)
-    exec(statement, scope := {})
-    assert len(eval(expression, scope)) == 3472
+    exec(result.err.splitlines()[-1].strip(), scope := {})
+    assert len(scope["report"].carambolas()) == 3472
 
 
 def test_ranges_include_both_ends(cli, tmp_path):

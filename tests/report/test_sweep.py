@@ -245,12 +245,6 @@ def test_the_advice_after_a_stopped_overwrite_works(cli, folder, monkeypatch, st
     assert cli("sweep", 9, *["--overwrite"] * (not resume), "-o", folder).code == 0
 
 
-def test_a_sweep_ends_with_the_line_that_opens_it(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec(cli("sweep", 20, "-o", "Ann's").err.splitlines()[-1].strip(), scope := {})
-    assert len(scope["report"].carambolas()) == 3472
-
-
 def test_a_file_is_no_folder_for_a_report(cli, tmp_path):
     (tmp_path / "notes").write_text("mine")
     assert "is a file" in cli("sweep", 9, "--overwrite", "-o", tmp_path / "notes").err

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from carambola_kernels.arrays import Column, OutCodes
 from carambola_kernels.constants import OUTCOMES
-from carambola_kernels.jit import loading
+from carambola_kernels.jit import fork_lock
 
 
 def as_arrow(column: Column) -> pa.Array:
@@ -20,5 +20,5 @@ def as_numpy(column: pa.ChunkedArray) -> Column:
 
 def outcome_array(codes: OutCodes) -> pa.DictionaryArray:
     """Every array holds all the names, or readers would lose the categories' order."""
-    with loading:  # This may import pandas.
+    with fork_lock:  # This may import pandas.
         return pa.DictionaryArray.from_arrays(codes, OUTCOMES)

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, TextIO
 
 from carambola._base.streams import say
-from carambola_kernels.jit import loading
+from carambola_kernels.jit import fork_lock
 
 Advance = Callable[[int], None]
 
@@ -24,7 +24,7 @@ def notice(enabled: bool, message: str) -> None:
 @contextmanager
 def announcing_compiles(enabled: bool) -> Iterator[None]:
     """Say so, once, if a kernel has to be compiled rather than loaded."""
-    with loading:
+    with fork_lock:
         from numba.core import event
 
     class Announcer(event.Listener):
@@ -48,7 +48,7 @@ def progress_bar(enabled: bool, action: str, total: int | None, unit: str) -> It
     if not enabled:
         yield lambda count: None
         return
-    with loading:
+    with fork_lock:
         from tqdm import tqdm  # `tqdm.auto` would warn in a notebook that has no widgets.
 
     class Bar(tqdm):  # type: ignore[type-arg]

@@ -10,7 +10,7 @@ from numbers import Integral, Rational, Real
 from typing import Any
 
 from carambola._base.errors import InputError, broken_rule
-from carambola_kernels.constants import MAX_CUSHIONS, MAX_SIDE, MAX_SWEEP_CUSHIONS
+from carambola_kernels.constants import MAX_SHOT_CUSHIONS, MAX_SIDE, MAX_SWEEP_CUSHIONS
 from carambola_kernels.constants import OUTCOMES as OUTCOMES
 
 SHOT_COLUMNS = ("n", "m", "white_x", "white_y", "red_x", "red_y")
@@ -60,7 +60,7 @@ def bounded(name: str, value: object, low: int = INT64_MIN, high: int = INT64_MA
 
 
 def checked_cushions(cushions: object, name: str = "cushions") -> int:
-    return bounded(name, cushions, 0, MAX_CUSHIONS)
+    return bounded(name, cushions, 0, MAX_SHOT_CUSHIONS)
 
 
 def checked_sweep_cushions(cushions: object) -> int:
@@ -75,7 +75,7 @@ def checked_pair(name: str, cell: tuple[int, int]) -> tuple[int, int]:
     return x, y
 
 
-def chosen(name: str, value: Iterable[str], known: Sequence[str]) -> list[str]:
+def checked_names(name: str, value: Iterable[str], known: Sequence[str]) -> list[str]:
     """One or more of `known`, each once and in the order given. A lone name needs no list."""
     wanted = [value] if isinstance(value, str) else list(value)
     unknown = [choice for choice in wanted if choice not in known]

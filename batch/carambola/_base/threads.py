@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
 from carambola._base.rules import bounded
-from carambola_kernels.jit import loading
+from carambola_kernels.jit import fork_lock
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -35,7 +35,7 @@ def worker_count(workers: int | None) -> int:
 
 
 def _usable_cores() -> int:
-    with loading:
+    with fork_lock:
         from loky import cpu_count  # Here, so that commands with no threads start sooner.
 
     return int(cpu_count())

@@ -40,7 +40,7 @@ def chosen_boards(
     return Boards.every_pair(_axis("n", n), _axis("m", m), cushions)
 
 
-def chosen_from(stored: Grid, n: Sides, m: Sides, boards: "Tabular | None") -> Boards:
+def chosen_stored_boards(stored: Grid, n: Sides, m: Sides, boards: "Tabular | None") -> Boards:
     """Those of a report's boards that were asked for. An axis left out is the report's own."""
     if boards is None:
         n = stored.n if n is None else n
@@ -97,7 +97,7 @@ def checked_red(red: Cell) -> Cell:
     return x, y
 
 
-def holding(boards: Boards, red: Cell) -> Boards:
+def boards_holding(boards: Boards, red: Cell) -> Boards:
     """The boards that have this red on an interior cell."""
     n, m = (range(coordinate + 2, MAX_SWEEP_SIDE + 1) for coordinate in red)
     return boards.within(n, m)

@@ -1,7 +1,6 @@
 """The exact number of carambolas up to a size, by the sector law of docs/mathematics.md."""
 
 import math
-from collections import defaultdict
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -76,33 +75,38 @@ def _first_totals(cushions: int) -> dict[int, list[int]]:
     That is four values for each remainder of `b`, which settle its cubic.
     """
     reds = [_Reds.on(leg) for leg in family_legs(cushions)]
-    added_by_ray = defaultdict(list)
+    added: dict[int, list[int]] = {}
     for number, (p, q) in enumerate(rays(cushions)):
-        if 0 < p <= q:
-            tall_side, on_ray, wide_side = reds[2 * number - 2 : 2 * number + 1]
-            added_by_ray[q].append(_added_at_each_b(p, q, tall_side, on_ray, wide_side))
-    return {
-        q: list(accumulate(map(sum, zip(*added, strict=True)))) for q, added in added_by_ray.items()
-    }
+        if not 0 < p <= q:
+            continue
+        tall_side, on_ray, wide_side = reds[2 * number - 2 : 2 * number + 1]
+        at_each_b = added.setdefault(q, [0] * (4 * q))
+        _add_wider_boards(at_each_b, p, q, tall_side, wide_side)
+        _correct_boards_on_ray(at_each_b, p, q, on_ray, wide_side)
+    return {q: list(accumulate(at_each_b)) for q, at_each_b in added.items()}
 
 
-def _added_at_each_b(
-    p: int, q: int, tall_side: _Reds, on_ray: _Reds, wide_side: _Reds
-) -> list[int]:
-    """For all boards at least as wide as itself, a ray adds the count on its wide side and takes
-    away the count on its tall side. Over all rays, that leaves each board with its own sector's.
+def _add_wider_boards(added: list[int], p: int, q: int, tall_side: _Reds, wide_side: _Reds) -> None:
+    """On all boards at least as wide as a ray, swap the law of its tall side for that of its wide
+    side. After all rays, each board is left with the law of its own sector.
     """
     is_square = p == q  # Only boards with `a <= b` are counted, so none lies on its tall side.
     change = wide_side if is_square else wide_side.less(tall_side)
-    added = [0] * (4 * q)
-    if any(change):
-        added = [_IMAGES * change.total_up_to(b * p // q, b) for b in range(4 * q)]
+    if not any(change):
+        return
+    for b in range(len(added)):
+        last_a = b * p // q
+        added[b] += _IMAGES * change.total_up_to(last_a, b)
 
-    # The ray's own boards were counted as its wide side's.
-    images = _IMAGES // 2 if is_square else _IMAGES
+
+def _correct_boards_on_ray(
+    added: list[int], p: int, q: int, on_ray: _Reds, wide_side: _Reds
+) -> None:
+    """They were counted by the law of the wide side, and have one of their own."""
+    images = _IMAGES // 2 if p == q else _IMAGES
     for a, b in ((p, q), (2 * p, 2 * q), (3 * p, 3 * q)):
-        added[b] += images * on_ray.at(a, b) - _IMAGES * wide_side.at(a, b)
-    return added
+        added[b] -= _IMAGES * wide_side.at(a, b)
+        added[b] += images * on_ray.at(a, b)
 
 
 def _cubic_through(values: list[int], x: int) -> int:

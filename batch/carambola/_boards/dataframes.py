@@ -13,9 +13,9 @@ from carambola._base.rules import checked_sweep_cushions
 from carambola._base.threads import worker_count
 from carambola._boards.choosing import (
     board_table,
+    boards_holding,
     checked_red,
     chosen_boards,
-    holding,
     listed_sides,
 )
 from carambola._boards.grid import Sides
@@ -55,8 +55,8 @@ def find_carambolas(
     workers : int, optional
         Threads, by default one a core.
     red : (int, int), optional
-        Only the shots with this red, `(x, y)`. A board too small for it adds nothing. The cost
-        goes with the rows found, and not with the boards.
+        Only the shots with this red, `(x, y)`. A board too small for it adds nothing. It is
+        quick at any size, unless it finds very many rows.
     boards : DataFrame or mapping of arrays, optional
         Just these boards, as columns `n` and `m`, in place of the sizes. Each counts once.
     progress : bool
@@ -84,7 +84,7 @@ def find_carambolas(
     if red is None:
         return _listed(chosen, CARAMBOLAS, workers, progress)
     red = checked_red(red)
-    pieces = red_pieces(holding(chosen, red), red, workers)
+    pieces = red_pieces(boards_holding(chosen, red), red, workers)
     return _frame(CARAMBOLAS, pieces, sum(piece.rows for piece in pieces), workers, progress)
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from carambola._base.rules import checked_sweep_cushions
-from carambola_kernels.jit import loading
+from carambola_kernels.jit import fork_lock
 from carambola_kernels.laws import Laws, law_numbers, laws_for
 from carambola_kernels.legs import Ray, rays
 from carambola_kernels.runs import run_by_law
@@ -54,7 +54,7 @@ def find_laws(cushions: int = 3) -> "pd.DataFrame":
     >>> boards.m.tolist(), boards.eval(law.length).tolist()
     ([26], [5])
     """
-    with loading:
+    with fork_lock:
         import pandas as pd
 
     return pd.DataFrame(_rows(cushions), columns=_COLUMNS)

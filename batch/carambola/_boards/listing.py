@@ -8,9 +8,9 @@ import numpy as np
 from carambola._base.progress import Advance
 from carambola._base.threads import threaded_map
 from carambola._boards.strips import Boards
-from carambola_kernels.arrays import OutColumns
+from carambola_kernels.arrays import Column, OutColumns
 from carambola_kernels.boards import list_boards
-from carambola_kernels.columns import BOARD, RUN, SCORING_SHOT, SHOT
+from carambola_kernels.columns import BOARD, RUN, SCORING_SHOT, SHOT, TALLY
 from carambola_kernels.laws import Laws
 from carambola_kernels.rows import list_shots
 from carambola_kernels.runs import list_carambolas, list_runs
@@ -30,6 +30,11 @@ class Listing(NamedTuple):
     def row_bytes(self) -> int:
         """In memory, at most."""
         return 8 * len(self.columns)
+
+    def rows_in(self, tallies: OutColumns) -> Column:
+        """Its rows in each strip that was tallied."""
+        rows: Column = tallies[getattr(TALLY, self.counted_as)]
+        return rows
 
     def empty(self, rows: int) -> OutColumns:
         return np.empty((len(self.columns), rows), np.int64)

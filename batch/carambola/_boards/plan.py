@@ -59,41 +59,41 @@ class Tally:
         return self.totals[table.counted_as]
 
     def parts(self, table: Listing, part_rows: int) -> list[Part]:
-        """Cost goes with rows, so a part may end inside a board. An empty table gets one part."""
+        """Each has as many rows, so it may end inside a board. An empty table gets one part."""
         starts = range(0, self.rows(table), part_rows)
         return self.parts_at(table, starts, part_rows) or [Part()]
 
     def parts_at(self, table: Listing, starts: Sequence[int], part_rows: int) -> list[Part]:
         """The parts that start at these rows."""
-        stops = [min(start + part_rows, self.rows(table)) for start in starts]
-        ends = self._locate(table, [*starts, *(stop - 1 for stop in stops)])
-        firsts, lasts = ends[: len(starts)], ends[len(starts) :]
-        return [
-            Part(stop - start, first, skip, last)
-            for start, stop, (first, skip), (last, _) in zip(
-                starts, stops, firsts, lasts, strict=True
-            )
-        ]
+        sizes = [min(part_rows, self.rows(table) - start) for start in starts]
+        last_rows = [start + size - 1 for start, size in zip(starts, sizes, strict=True)]
+        first_boards, skips = self._boards_of_rows(table, starts)
+        last_boards, _ = self._boards_of_rows(table, last_rows)
+        return list(map(Part, sizes, first_boards, skips, last_boards))
 
-    def _locate(self, table: Listing, rows: list[int]) -> list[tuple[Board, int]]:
+    def _boards_of_rows(self, table: Listing, rows: Sequence[int]) -> tuple[list[Board], list[int]]:
         """Each row's board, and its place among that board's rows."""
-        exact = _holding(self.rows(table))  # Only `shots` can be so long.
-        wanted: Column = np.array(rows, exact)
-        rows_before = totals_before(self.strip_rows[table].astype(exact, copy=False))
-        strip = rows_before.searchsorted(wanted, "right") - 1
-        skip = (wanted - rows_before[strip]).astype(np.int64)
-
+        strip, skip = self._strips_of_rows(table, rows)
         # Bisect all the strips at once. Each row is `skip` rows on from its board `low`.
         n, low, high, m, _ = self.boards.only_strips(strip).strips
         while (high - low > 1).any():
             middle = (low + high) // 2
-            counts = _tallied(self.boards.with_strips(n, low, middle))
-            left_rows = counts[getattr(TALLY, table.counted_as)]
-            on_right = skip >= left_rows
-            skip = np.where(on_right, skip - left_rows, skip)
-            low, high = np.where(on_right, middle, low), np.where(on_right, high, middle)
-        boards = zip(n.tolist(), m[low].tolist(), strict=True)
-        return list(zip(boards, skip.tolist(), strict=True))
+            left_halves = self.boards.with_strips(n, low, middle)
+            rows_on_left = table.rows_in(_tallied(left_halves))
+            on_right = skip >= rows_on_left
+            skip = np.where(on_right, skip - rows_on_left, skip)
+            low = np.where(on_right, middle, low)
+            high = np.where(on_right, high, middle)
+        boards = list(zip(n.tolist(), m[low].tolist(), strict=True))
+        return boards, skip.tolist()
+
+    def _strips_of_rows(self, table: Listing, rows: Sequence[int]) -> tuple[Column, Column]:
+        """Each row's strip, and its place among that strip's rows."""
+        exact = _integer_type_for(self.rows(table))  # Only `shots` can pass int64.
+        wanted: Column = np.array(rows, exact)
+        rows_before = totals_before(self.strip_rows[table].astype(exact, copy=False))
+        strip = rows_before.searchsorted(wanted, "right") - 1
+        return strip, (wanted - rows_before[strip]).astype(np.int64)
 
 
 def count_rows(
@@ -123,7 +123,7 @@ def count_rows(
     with progress_bar(progress, "Counting", len(boards), "boards") as advance:
         for counts, sums in threaded_map(count, boards.chunks(_strips_per_task(boards)), workers):
             for table, rows in strip_rows.items():
-                rows[done : done + counts.shape[1]] = counts[getattr(TALLY, table.counted_as)]
+                rows[done : done + counts.shape[1]] = table.rows_in(counts)
             for name, more in zip(TALLY._fields, sums, strict=True):
                 totals[name] += more
             done += counts.shape[1]
@@ -151,9 +151,9 @@ def _tallied(boards: Boards) -> OutColumns:
 def _exact_sums(counts: OutColumns) -> list[int]:
     """One strip's shots fit in an int64, but many strips' may not."""
     bound = int(counts[TALLY.shots].max()) * counts.shape[1]
-    sums: list[int] = counts.sum(axis=1, dtype=_holding(bound)).tolist()
+    sums: list[int] = counts.sum(axis=1, dtype=_integer_type_for(bound)).tolist()
     return sums
 
 
-def _holding(largest: int) -> type:
+def _integer_type_for(largest: int) -> type:
     return np.int64 if largest <= INT64_MAX else object

@@ -17,7 +17,7 @@ import msgspec
 from carambola._base.atomic import published
 from carambola._base.errors import InputError, ReportError
 from carambola._base.hive import refuse_misleading_folders
-from carambola._base.rules import chosen
+from carambola._base.rules import checked_names
 from carambola._base.system import quoted
 from carambola._boards.grid import EvenSides, Grid, format_sides
 from carambola._boards.plan import Part
@@ -50,7 +50,7 @@ class Parameters(msgspec.Struct):
     def from_arguments(
         cls, max_size: int | None, n: EvenSides, m: EvenSides, cushions: int, tables: Iterable[str]
     ) -> "Parameters":
-        wanted = chosen("tables", tables, list(TABLES))
+        wanted = checked_names("tables", tables, list(TABLES))
         grid = Grid.from_arguments(max_size, n, m, cushions)
         rows, columns = (Axis(sides.start, sides.stop, sides.step) for sides in (grid.n, grid.m))
         return cls(rows, columns, grid.cushions, tuple(name for name in TABLES if name in wanted))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import carambola
 from carambola._base.errors import InputError, ReportError
-from carambola._base.rules import SHOT_COLUMNS, chosen
+from carambola._base.rules import SHOT_COLUMNS, checked_names
 from carambola._base.threads import worker_count
 from carambola._boards.grid import Grid, Sides
 from carambola._report import describe
@@ -19,7 +19,7 @@ from carambola._report.manifest import Manifest, current_manifest, read_manifest
 from carambola._report.tables import TABLES
 from carambola._report.verify import Verified, verify
 from carambola.judge import Cell
-from carambola_kernels.jit import loading
+from carambola_kernels.jit import fork_lock
 
 if TYPE_CHECKING:  # Only reading rows needs pandas, which is slow to import.
     import pandas as pd
@@ -352,8 +352,8 @@ class Report:
         columns: ColumnNames,
         red: Cell | None = None,
     ) -> Selection:
-        with loading:
-            from carambola._boards.choosing import checked_red, chosen_from
+        with fork_lock:
+            from carambola._boards.choosing import checked_red, chosen_stored_boards
             from carambola._report.selection import Selection
 
         parameters, table = self._parameters, TABLES.get(name)
@@ -363,8 +363,8 @@ class Report:
                 "a sweep chooses them with `tables`"
             )
         known = table.listing.columns
-        names = chosen("columns", known if columns is None else columns, known)
-        wanted = chosen_from(parameters.grid, n, m, boards)
+        names = checked_names("columns", known if columns is None else columns, known)
+        wanted = chosen_stored_boards(parameters.grid, n, m, boards)
         if red is not None:
             if not set(SHOT_COLUMNS) <= set(known):
                 raise InputError(f"`red` chooses among shots, and a row of {name!r} is not a shot")

@@ -13,7 +13,7 @@ import pyarrow as pa
 from carambola._base.errors import ReportError
 from carambola._base.memory import available_memory, require_memory
 from carambola._base.threads import worker_count
-from carambola._boards.choosing import holding
+from carambola._boards.choosing import boards_holding
 from carambola._boards.grid import Board
 from carambola._boards.listing import CARAMBOLAS, Piece
 from carambola._boards.one_red import red_pieces
@@ -54,7 +54,7 @@ class Selection:
     @cached_property
     def _needed(self) -> Boards:
         """The boards worth reading. Those too small for the red have no rows to filter out."""
-        return self.boards if self.red is None else holding(self.boards, self.red)
+        return self.boards if self.red is None else boards_holding(self.boards, self.red)
 
     @cached_property
     def _source(self) -> StoredTable:
@@ -133,7 +133,7 @@ class Selection:
                         numbers = wanted[start : start + groups]
                         rows = read_groups(file, numbers, needed)
                         if not every_board:
-                            rows = self._chosen(rows, [spans[i] for i in numbers])
+                            rows = self._rows_of_chosen_boards(rows, [spans[i] for i in numbers])
                         if rows:
                             yield rows
             except DamageError as damage:
@@ -143,7 +143,7 @@ class Selection:
                     f"To mend it, run: {parameters.command(self.folder)}"
                 ) from None
 
-    def _chosen(self, rows: pa.Table, spans: list[tuple[Board, Board]]) -> pa.Table:
+    def _rows_of_chosen_boards(self, rows: pa.Table, spans: list[tuple[Board, Board]]) -> pa.Table:
         """The rows are in order, so each chosen board's are found by search."""
         (first, _), (_, last) = spans[0], spans[-1]
         wanted = board_keys(*self.boards.sides(self.boards.between(first, last)))
