@@ -7,32 +7,45 @@ Numba widens every sum to 64 bits, so each is narrowed again at once.
 
 from numpy import int32, uint32
 
-from carambola_kernels.arrays import Endings, Shots
+from carambola_kernels.arrays import Column, Endings, Shots
 from carambola_kernels.constants import CORNER, EARLY_HIT, ILLEGAL, MAX_SIDE
 from carambola_kernels.jit import Kernel, helper
 
 
 @Kernel
 def play_few_cushions(shots: Shots, cushions: int, endings: Endings) -> None:
-    """An illegal shot is played too, and gives nonsense, but nothing in the loop can trap."""
-    outcome, met, steps, end_x, end_y = endings
-    wanted = int32(cushions)
-    for i in range(len(outcome)):
-        legal, a, b, white_x, white_y, x, y = narrowed_shot(shots, i)
-        short, long = min(a, b), max(a, b)
-        across, along = (x, y) if a < b else (y, x)
-        t = _last_step(short, long, across, along, wanted)
+    for i in range(len(shots[0])):
+        _play(shots, i, int32(cushions), endings)
 
-        place_x, on_wall_x = _place(t, a)
-        place_y, on_wall_y = _place(t, b)
-        on_cushion = on_wall_x != on_wall_y
-        passed = _walls_passed(t, short, long)
-        on_red = min(int32(wanted - passed), int32(EARLY_HIT))  # `CARAMBOLA` is 0.
-        on_wall = int32(CORNER + on_cushion)  # `CUSHION_LIMIT` is the next code.
-        code = on_wall if on_wall_x | on_wall_y else on_red
-        outcome[i] = code if legal else ILLEGAL
-        met[i], steps[i] = uint32(passed + on_cushion), uint32(t)
-        end_x[i], end_y[i] = uint32(_gap(place_x, white_x)), uint32(_gap(place_y, white_y))
+
+@Kernel
+def play_few_cushions_each(shots: Shots, cushions: Column, endings: Endings) -> None:
+    """If one kernel served both, its empty column could seem to overlap the endings, and that
+    sends a loop down its scalar path.
+    """
+    for i in range(len(shots[0])):
+        _play(shots, i, int32(cushions[i]), endings)
+
+
+@helper
+def _play(shots: Shots, i: int, wanted: int32, endings: Endings) -> None:
+    """An illegal shot is played too, and gives nonsense, but nothing here can trap."""
+    outcome, met, steps, end_x, end_y = endings
+    legal, a, b, white_x, white_y, x, y = narrowed_shot(shots, i)
+    short, long = min(a, b), max(a, b)
+    across, along = (x, y) if a < b else (y, x)
+    t = _last_step(short, long, across, along, wanted)
+
+    place_x, on_wall_x = _place(t, a)
+    place_y, on_wall_y = _place(t, b)
+    on_cushion = on_wall_x != on_wall_y
+    passed = _walls_passed(t, short, long)
+    on_red = min(int32(wanted - passed), int32(EARLY_HIT))  # `CARAMBOLA` is 0.
+    on_wall = int32(CORNER + on_cushion)  # `CUSHION_LIMIT` is the next code.
+    code = on_wall if on_wall_x | on_wall_y else on_red
+    outcome[i] = code if legal else ILLEGAL
+    met[i], steps[i] = uint32(passed + on_cushion), uint32(t)
+    end_x[i], end_y[i] = uint32(_gap(place_x, white_x)), uint32(_gap(place_y, white_y))
 
 
 @helper
@@ -47,7 +60,7 @@ def narrowed_shot(shots: Shots, i: int) -> tuple[bool, int32, int32, int32, int3
     red_to_wall = min(min(red_x, int32(a - red_x)), min(red_y, int32(b - red_y)))
     longest = max(uint32(a), uint32(b))  # Unsigned, a negative side is too long.
     legal = (faults == 0) & (red_to_wall > 0) & (longest < uint32(MAX_SIDE))
-    return bool(legal), a, b, white_x, white_y, _gap(red_x, white_x), _gap(red_y, white_y)
+    return legal, a, b, white_x, white_y, _gap(red_x, white_x), _gap(red_y, white_y)
 
 
 @helper
@@ -82,20 +95,20 @@ def _cushion_too_many(short: uint32, long: uint32, wanted: uint32) -> int32:
     with_no_end = uint32(wanted * short + short)
     with_one_end = max(uint32(wanted * short), long)
     with_two_ends = uint32(long + long)
-    return int32(min(with_no_end, with_one_end, with_two_ends))
+    return int32(min(min(with_no_end, with_one_end), with_two_ends))
 
 
 @helper
 def _walls_passed(t: int32, short: int32, long: int32) -> int32:
     past_second = int32(t - 2 * short)  # Three short sides may not fit.
-    return int32(int(t > short) + int(past_second > 0) + int(past_second > short) + int(t > long))
+    return int32(int32(t > short) + (past_second > 0) + (past_second > short) + (t > long))
 
 
 @helper
 def _place(t: int32, side: int32) -> tuple[int32, bool]:
     """`fold`, and whether that is on a wall. Past step `4 * side` the place is negative."""
     from_far_wall = _gap(_gap(t, int32(2 * side)), side)
-    return int32(side - from_far_wall), bool((from_far_wall == 0) | (from_far_wall == side))
+    return int32(side - from_far_wall), (from_far_wall == 0) | (from_far_wall == side)
 
 
 @helper

@@ -18,7 +18,7 @@ from carambola_kernels.constants import (
     ILLEGAL,
     MAX_SHOT_CUSHIONS,
 )
-from carambola_kernels.few_cushions import narrowed_shot, play_few_cushions
+from carambola_kernels.few_cushions import narrowed_shot, play_few_cushions, play_few_cushions_each
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.passes import MAX_CUSHIONS_BY_PASSES, play_by_passes
 from carambola_kernels.unfolding import corner, euclid, first_visit, fold, leg_start, mirror
@@ -40,8 +40,10 @@ def play(shots: Shots, cushions: int | Column, endings: Endings) -> None:
 
     if fewest < 0 or most > MAX_CUSHIONS_BY_PASSES:
         play_by_congruences(shots, most, each, endings)  # Only this one checks the counts.
-    elif most > 3 or fewest < most:
+    elif most > 3:
         play_by_passes(shots, most, each, endings)
+    elif fewest < most:
+        play_few_cushions_each(shots, each, endings)
     else:
         play_few_cushions(shots, most, endings)
 

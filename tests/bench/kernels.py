@@ -13,14 +13,13 @@ from pathlib import Path
 
 import psutil
 
-import carambola
+from carambola._bench.entrants import NUMPY, PEERS
 
-SHOT = "n", "m", "white_x", "white_y", "red_x", "red_y"
 _pools = []
 
 
 def right(*shots):
-    return carambola.simulate(dict(zip(SHOT, shots, strict=True)))
+    return PEERS[NUMPY].play(3, 1)(*shots)
 
 
 def a_right_kernel_with_a_long_name_that_prints(*shots):
