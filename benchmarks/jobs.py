@@ -170,7 +170,7 @@ REDS = Job(
 MANY_REDS = Job("summarize_reds, many", "reds", (5000,), 30, _size, _rows, pd.DataFrame)
 GIVEN_REDS = Job(
     "summarize_reds, 10,000 given",
-    unit="answers",
+    unit="calls",
     sizes=(10**6,),
     tiny=300,
     make_input=_size,

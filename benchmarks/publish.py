@@ -84,13 +84,20 @@ def bytes_a_row(row):
     return f" ({figure(row.bytes / row.work)} B)" if row.job.startswith("sweep") else ""
 
 
+def compared(ratio, name):
+    """Our speed over another's, in words."""
+    if ratio >= 1:
+        return f"{figure(ratio)} times as fast as {name}"
+    return f"takes {figure(1 / ratio)} times as long as {name}"
+
+
 def job_row(job, rows):
     ours, others = ours_and_others(rows)
 
     def ratio(other):
         alone = other.implementation == OURS
-        name = "ours on one thread" if alone else other.implementation + bytes_a_row(other)
-        return f"{figure(ours.rate / other.rate)} x {name}"
+        name = "on one thread" if alone else other.implementation + bytes_a_row(other)
+        return compared(ours.rate / other.rate, name)
 
     peers = [ratio(other) for other in others if is_peer(other)]
     yardsticks = [ratio(other) for other in others if not is_peer(other)]
@@ -102,74 +109,68 @@ def job_row(job, rows):
 def headline_row(title, rows):
     ours, others = ours_and_others(rows)
     peer = next(filter(is_peer, others))
-    ratio = f"{ours.rate / peer.rate:.1f} times {peer.implementation}"
-    return title.format(size=ours.size), speed(ours), ratio
+    ratio = float(f"{ours.rate / peer.rate:.2g}")
+    return title.format(size=ours.size), speed(ours), compared(ratio, peer.implementation)
 
 
-def whole_processes(run):
-    """Seconds by size, and our speed over DuckDB's."""
-    rows = medians(rounds_of(run, "test_whole_process"), ["size", "program"])
-    seconds = rows.pivot(index="size", columns="program", values="seconds")
-    return seconds.assign(ratio=seconds.DuckDB / seconds.carambola)
+def whole_sweeps(run):
+    """Our figures by size, with DuckDB's seconds where it ran."""
+    rows = medians(rounds_of(run, "test_whole_sweep"), ["size", "tables", "program"])
+    ours, theirs = (rows[rows.program == name].set_index("size") for name in (OURS, "DuckDB"))
+    commands = [f"carambola sweep {size} --tables {names}" for size, names in ours.tables.items()]
+    return ours.assign(command=commands, duckdb=theirs.seconds)
 
 
-def against_duckdb(run):
+def sweeps_table(run):
+    header = ["In a new process", "Carambolas", "Seconds", "DuckDB's", "Memory, MB", "Disk, MB"]
     rows = (
-        [f"`carambola sweep {row.Index}`", *map(figure, (row.carambola, row.DuckDB, row.ratio))]
-        for row in whole_processes(run).itertuples()
+        [
+            f"`{row.command}`",
+            f"{row.carambolas:,.0f}",
+            figure(row.seconds),
+            "" if pd.isna(row.duckdb) else figure(row.duckdb),
+            figure(row.megabytes),
+            figure(row.bytes / 1e6),
+        ]
+        for row in whole_sweeps(run).itertuples()
     )
-    return table(["As a whole process", "Seconds", "DuckDB's", "Against DuckDB"], rows)
+    return table(header, rows)
 
 
 def start_ups(run):
-    rows = medians(rounds_of(run, "test_start_up"), ["command", "cache", "yardstick"])
-    yardstick = rows.seconds[rows.yardstick].item()
-    cells = [f"{figure(seconds)} ({seconds / yardstick:.1f})" for seconds in rows.seconds]
-    by_cache = rows.assign(cell=cells).pivot(index="command", columns="cache", values="cell")
+    rows = medians(rounds_of(run, "test_start_up"), ["command", "cache"])
+    cells = rows.assign(cell=rows.seconds.map(figure))
+    by_cache = cells.pivot(index="command", columns="cache", values="cell").fillna("")
     return table(
-        ["Seconds in a new process (and over the last row)", "First run, compiling", "Later runs"],
-        ([f"`{name}`", cold, warm] for name, cold, warm in by_cache.fillna("").itertuples()),
+        ["Seconds in a new process", "First run, compiling", "Later runs"],
+        ([f"`{name}`", cold, warm] for name, cold, warm in by_cache.itertuples()),
     )
 
 
 def headlines(run):
     jobs = rates(rounds_of(run, "test_throughput")).groupby("job")
     rows = (headline_row(title, jobs.get_group(job)) for job, title in HEADLINES.items())
-    largest = max(rounds_of(run, "test_whole_sweep"), key=lambda sweep: sweep["carambolas"])
-    ratios = whole_processes(run).ratio.items()
-    whole = ", ".join(f"{ratio:.2f} at size {size:,}" for size, ratio in ratios)
+    sweeps = whole_sweeps(run)
+    small, *_, large = sweeps.dropna().itertuples()
+    largest = sweeps.iloc[-1]
     return (
         f"{table(['Work', 'A second', 'Against the fastest peer'], rows)}\n\n"
-        "These ratios leave out start-up. As a whole command, a sweep's speed over DuckDB's is\n"
-        f"{whole}.\n"
-        f"`{largest['command']}` takes {largest['seconds']:.0f} seconds,\n"
-        f"{largest['megabytes']:,.0f} MB of memory and {largest['bytes'] / 1e6:,.0f} MB of disk."
+        "Those leave out the second that we take to start. With it, a sweep to size "
+        f"{small.Index:,} takes {small.seconds:.1f} seconds,\n"
+        f"and a DuckDB script {small.duckdb:.1f}. To size {large.Index:,} we take "
+        f"{large.seconds:.0f} seconds, and DuckDB {large.duckdb:.0f}.\n"
+        f"`{largest.command}` takes {largest.seconds:.0f} seconds,\n"
+        f"{largest.megabytes:,.0f} MB of memory and {largest.bytes / 1e6:,.0f} MB of disk."
     )
 
 
 def figures(run):
     jobs = rates(rounds_of(run, "test_throughput")).groupby("job", sort=False)
-    sweeps = medians(rounds_of(run, "test_whole_sweep"), ["command"])
-    tables = [
-        table(
-            ["Job", "Size", "Ours, a second", "Against the fastest peer", "Against others"],
-            (job_row(job, rows) for job, rows in jobs),
-        ),
-        table(
-            ["In a new process, once", "Carambolas", "Seconds", "Peak memory, MB", "On disk, MB"],
-            (
-                [
-                    f"`{row.command}`",
-                    f"{row.carambolas:,.0f}",
-                    *map(figure, (row.seconds, row.megabytes, row.bytes / 1e6)),
-                ]
-                for row in sweeps.itertuples()
-            ),
-        ),
-        against_duckdb(run),
-        start_ups(run),
-    ]
-    return "\n\n".join([machine(run), *tables])
+    throughput = table(
+        ["Job", "Size", "Ours, a second", "Against the fastest peer", "Against others"],
+        (job_row(job, rows) for job, rows in jobs),
+    )
+    return "\n\n".join([machine(run), throughput, sweeps_table(run), start_ups(run)])
 
 
 def scaling_plot(rows):

@@ -83,7 +83,7 @@ for job, table, find in (
     (RUNS, TABLES["runs"], carambola.find_runs),
 ):
     prepare = partial(ready_made, table, find)
-    add = job.add("pyarrow, given the rows", prepare=prepare, answers=False, slow=job is SWEEP)
+    add = job.add("only encoding the rows", prepare=prepare, answers=False, slow=job is SWEEP)
     add(partial(only_encode, table))
 
 
@@ -92,12 +92,12 @@ def expand(reports, threads):
     return reports["runs"].carambolas()
 
 
-@EXPAND.add("carambola, from stored rows")
+@EXPAND.add("reading our stored rows")
 def read_rows(reports, threads):
     return reports["carambolas"].carambolas()
 
 
-@EXPAND.add("Polars, from stored rows")
+@EXPAND.add("Polars reading stored rows")
 def read_rows_in_polars(reports, threads):
     return pl.read_parquet(reports["carambolas"].path / "carambolas")
 
@@ -122,13 +122,6 @@ def group_reds_in_polars(size, threads):
 @MANY_REDS.add(OURS)
 def summarize_many_reds(size, threads):
     return summarize_reds(size, threads)
-
-
-@MANY_REDS.add("NumPy, only filling the result", answers=False)
-def only_fill(size, threads):
-    out = np.empty((3, (size - 2) ** 2), np.int64)
-    for_each_chunk(lambda rows: out[:, rows].fill(1), out.shape[1], threads, 2**20)
-    return out.T
 
 
 @ONE_RED.add(OURS)
@@ -179,17 +172,17 @@ for cushions, job in {3: SIMULATE, **SIMULATE_WITH}.items():
         elif cushions == 3:
             job.add(name, answers=False)(run)
     if cushions != 3:
-        job.add("carambola, 3 cushions", answers=False)(partial(simulate, 3))
+        job.add("with 3 cushions", answers=False)(partial(simulate, 3))
 
 
-@SIMULATE.add("Numba, leg by leg")
+@SIMULATE.add("a parallel Numba loop")
 def simulate_leg_by_leg(shots, threads):
     numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
     return in_numba.play(*(shots[name].to_numpy() for name in shots))
 
 
 SIMULATE_EACH.add(OURS)(partial(simulate, "wanted"))
-SIMULATE_EACH.add(f"carambola, {MOST_CUSHIONS_PER_SHOT} cushions for all", answers=False)(
+SIMULATE_EACH.add(f"with {MOST_CUSHIONS_PER_SHOT} cushions for all", answers=False)(
     partial(simulate, MOST_CUSHIONS_PER_SHOT)
 )
 SIMULATE_FEW.add(OURS, threaded=False)(partial(simulate, 3))
@@ -200,7 +193,9 @@ def result_columns(shots):
     return {name: played[name].values for name in played}
 
 
-@SIMULATE_FEW.add("pandas, given the result", prepare=result_columns, threaded=False, answers=False)
+@SIMULATE_FEW.add(
+    "only building the DataFrame", prepare=result_columns, threaded=False, answers=False
+)
 def only_build_a_frame(columns, threads):
     return pd.DataFrame(columns)
 
@@ -268,7 +263,7 @@ def simulate_file(source, threads, target=Path("played.csv")):
 SIMULATE_FILE.add("Polars")(in_polars.simulate_file)
 for job in SIMULATE_UNTIDY:
     job.add(OURS, prepare=itemgetter("untidy"))(simulate_file)
-    job.add("carambola, on the tidy file", prepare=itemgetter("tidy"))(simulate_file)
+    job.add("on the tidy file", prepare=itemgetter("tidy"))(simulate_file)
 
 
 @READ_BOARD.add(OURS, threaded=False)

@@ -1,6 +1,8 @@
 """What a new process costs: start-up, compilation and memory."""
 
 import os
+import shutil
+from itertools import product
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -25,6 +27,7 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture(scope="module", autouse=True)
 def compiled_and_stored(tmp_path_factory):
     assert carambola.sweep(tmp_path_factory.getbasetemp() / "stored", 200).verify().replayed
+    assert len(carambola.find_runs(10))
 
 
 @pytest.mark.benchmark(group="start-up")
@@ -45,51 +48,35 @@ def test_start_up(benchmark, turn, command, cache, tmp_path):
         return commands.run(*command.split(), **options)
 
     shown = command if command == YARDSTICK else f"carambola {command.replace('../', '')}"
-    benchmark.extra_info.update(command=shown, cache=cache, yardstick=command == YARDSTICK)
+    benchmark.extra_info.update(command=shown, cache=cache)
     assert benchmark.pedantic(start).code == 0
 
 
-@pytest.mark.benchmark(group="whole process")
-@pytest.mark.parametrize("program", ["carambola", "DuckDB"])
-@pytest.mark.parametrize("size", [200, 500, 1000])
-def test_whole_process(benchmark, turn, size, program, tiny, tmp_path):
-    if size == 1000 and turn % 3:
-        pytest.skip("a slow job is timed a third as often")
-    longest = size // 50 if tiny else size
-    in_duckdb = f"from in_duckdb import *; write(CARAMBOLAS, {longest}, {worker_count(None)})"
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).with_name("peers"))}
-
-    def start():
-        if program == "DuckDB":
-            return commands.python(in_duckdb, cwd=tmp_path, env=environment)
-        return commands.run("sweep", longest, "-o", "report", cwd=tmp_path)
-
-    benchmark.extra_info.update(size=size, program=program)
-    assert benchmark.pedantic(start).code == 0
-    parts = (path for path in tmp_path.rglob("*.parquet") if path.parent.name != "boards")
-    rows = sum(pq.read_metadata(path).num_rows for path in parts)
-    assert rows == carambola.count_carambolas(longest)
-
-
-@pytest.mark.benchmark(group="memory")
+@pytest.mark.benchmark(group="whole sweep")
 @pytest.mark.parametrize(
-    ("size", "tables"),
+    ("size", "tables", "program"),
     [
-        (250, "boards,carambolas"),
-        (1000, "boards,carambolas"),
-        (3000, "runs"),
-        (10_000, "boards,runs"),
+        *product([200, 500, 1000], ["boards,carambolas"], ["carambola", "DuckDB"]),
+        (3000, "runs", "carambola"),
+        (10_000, "boards,runs", "carambola"),
     ],
 )
-def test_whole_sweep(benchmark, size, tables, tiny, tmp_path):
-    assert commands.run("sweep", 10, "--tables", tables, "-o", tmp_path / "compiled").code == 0
-    report = tmp_path / "report"
-    arguments = "sweep", size // 50 if tiny else size, "--tables", tables, "-o", report
-    megabytes = benchmark.pedantic(commands.peak_megabytes, arguments)
-    info = carambola.open_report(report).info()
-    benchmark.extra_info.update(
-        command=f"carambola sweep {size} --tables {tables}",
-        megabytes=megabytes,
-        bytes=info["bytes"],
-        carambolas=info["totals"]["carambola"],
-    )
+def test_whole_sweep(benchmark, turn, size, tables, program, tiny, tmp_path):
+    if size >= 1000 and turn % 3:
+        pytest.skip("a slow job is timed a third as often")
+    longest, report = size // 50 if tiny else size, tmp_path / "report"
+    if program == "DuckDB":
+        script = f"from in_duckdb import *; write(CARAMBOLAS, {longest}, {worker_count(None)})"
+        environment = os.environ | {"PYTHONPATH": str(Path(__file__).with_name("peers"))}
+        options = {"cwd": tmp_path, "env": environment}
+        assert benchmark.pedantic(commands.python, [script], options).code == 0
+        carambolas = sum(pq.read_metadata(path).num_rows for path in tmp_path.rglob("*.parquet"))
+    else:
+        arguments = "sweep", longest, "--tables", tables, "-o", report
+        megabytes = benchmark.pedantic(commands.peak_megabytes, arguments)
+        info = carambola.open_report(report).info()
+        carambolas = info["totals"]["carambola"]
+        benchmark.extra_info.update(megabytes=megabytes, bytes=info["bytes"], carambolas=carambolas)
+        shutil.rmtree(report)
+    assert carambolas == carambola.count_carambolas(longest)
+    benchmark.extra_info.update(size=size, tables=tables, program=program)
