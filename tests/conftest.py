@@ -10,6 +10,8 @@ from tests.commands import Result
 
 gc.set_threshold(100_000)  # As the command line does, and for the same gain.
 os.environ["MPLBACKEND"] = "Agg"
+# Many containers set this, and each of the tests' processes would then compile our source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

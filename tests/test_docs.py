@@ -71,6 +71,7 @@ def examples(text):
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setattr(check, "_LENGTHS", ())  # `tests/bench` has these, and they take seconds.
     yield
     pyplot.close("all")
 
@@ -114,7 +115,6 @@ def test_each_help_is_whole_and_its_examples_run(cli, monkeypatch):
     list(examples((ROOT / "docs/kernels.md").read_text(encoding="utf-8")))  # Writes mine.py.
     for name in ("old.py", "new.py"):
         shutil.copy("mine.py", name)
-    monkeypatch.setattr(check, "_LENGTHS", ())
     for command in typer.main.get_command(app).commands.values():
         for example in re.findall(r"^ +carambola ([^#>\n]*)", command.help, re.M):
             few_shots = ["--shots", 100] * example.startswith("bench")

@@ -14,7 +14,7 @@ from carambola_kernels.jit import Kernel, helper
 
 @Kernel
 def play_few_cushions(shots: Shots, cushions: int, endings: Endings) -> None:
-    for i in range(len(shots[0])):
+    for i in range(len(endings[0])):
         _play(shots, i, int32(cushions), endings)
 
 
@@ -23,7 +23,7 @@ def play_few_cushions_each(shots: Shots, cushions: Column, endings: Endings) -> 
     """If one kernel served both, its empty column could seem to overlap the endings, and that
     sends a loop down its scalar path.
     """
-    for i in range(len(shots[0])):
+    for i in range(len(endings[0])):
         _play(shots, i, int32(cushions[i]), endings)
 
 

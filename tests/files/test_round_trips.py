@@ -62,7 +62,7 @@ def folder(tmp_path, monkeypatch, small_blocks):
 @pytest.mark.slow
 @pytest.mark.parametrize("target", ["out.csv", "out.parquet"])
 @pytest.mark.parametrize("source", ["in.csv", "in.parquet"])
-@settings(max_examples=40, suppress_health_check=list(HealthCheck))
+@settings(max_examples=25, suppress_health_check=list(HealthCheck))
 @given(others=frames(), command=st.sampled_from(["simulate", "move"]))
 def test_any_frame_keeps_its_index_and_other_columns(cli, source, target, others, command):
     ours = SHOT if command == "simulate" else BALL

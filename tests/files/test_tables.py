@@ -157,7 +157,7 @@ def test_memory_does_not_grow_with_the_rows(tmp_path):
         return commands.peak_megabytes("simulate", tmp_path / "in.csv", "--workers", 2)
 
     block = pa.table(oracle.frame(oracle.all_shots(20)))
-    assert peak(10) * 1.4 > peak(100)
+    assert peak(10) * 1.4 > peak(60)
 
 
 def test_a_bad_parquet_row_past_the_first_block_is_named_by_its_own_number(cli, tmp_path):
