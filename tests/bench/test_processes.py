@@ -70,7 +70,8 @@ def test_on_windows_a_kernel_runs_and_times_out_with_no_keeper(write, monkeypatc
 
 @commands.needs_signals
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_no_process_outlives_a_signal_to_the_commands_group(write, name):
+def test_no_process_outlives_a_signal_to_the_commands_group(write, monkeypatch, name):
+    monkeypatch.setenv("TMPDIR", str(Path.cwd()))
     number = signal.Signals[name]
     arguments = "bench", f"{KERNELS}:endless_with_a_pool", "--shots", 100, "--max-size", 5
     with commands.start(*arguments, start_new_session=True) as command:
@@ -80,6 +81,7 @@ def test_no_process_outlives_a_signal_to_the_commands_group(write, name):
             commands.wait_until(lambda: not survivors())
         else:
             assert command.wait() == 128 + number
+            assert not list(Path().glob("carambola-*"))  # The kernel's cache.
             assert survivors() == []
         assert b"Traceback" not in command.communicate()[1]
 

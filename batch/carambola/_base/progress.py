@@ -76,8 +76,8 @@ def _is_screen(stream: TextIO | None) -> bool:
 
 def _in_log(total: int | None) -> dict[str, Any]:
     def write(text: str) -> None:
-        if text.strip():
-            say(text.strip())
+        if words := text.split():  # Without the padding that a screen would need.
+            say(" ".join(words))
 
     status = "{percentage:.0f}%, {rate_noinv_fmt}, {remaining} left" if total else "{n_fmt}{unit}"
     return {
