@@ -77,6 +77,15 @@ def exit_code_unread(*arguments):
         return process.wait()
 
 
+def with_files_limited_to(size, **environment):
+    """Options for a process. It writes no bytecode, which Python would leave cut short."""
+    resource = pytest.importorskip("resource")
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1", **environment},
+    }
+
+
 def peak_megabytes(*arguments):
     """Measured by a small parent, since a child's peak starts from its parent's."""
     pytest.importorskip("resource")

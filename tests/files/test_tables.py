@@ -282,15 +282,13 @@ def test_an_output_goes_under_no_folder_that_would_falsify_it(simulate, tmp_path
     ids=["simulate", "solve"],
 )
 def test_an_unbuffered_output_that_is_cut_short_fails(tmp_path, command, rows):
-    resource = pytest.importorskip("resource")
     with (
         (tmp_path / "out").open("wb") as out,
         commands.start(
             *(command, "-"),
             stdin=-1,
             stdout=out,
-            env=os.environ | {"PYTHONUNBUFFERED": "1"},
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)),
+            **commands.with_files_limited_to(8192, PYTHONUNBUFFERED="1"),
         ) as process,
     ):
         _, message = process.communicate(rows.encode())

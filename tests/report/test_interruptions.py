@@ -92,14 +92,10 @@ def test_ctrl_c_exits_130_and_says_how_to_go_on(cli, tmp_path, clean):
 
 
 def test_a_failing_write_leaves_only_whole_parts(cli, tmp_path):
-    resource = pytest.importorskip("resource")
     clean = digests(carambola.sweep(tmp_path / "clean", 150).path)
     [smaller, _] = sorted(path.stat().st_size for path in tmp_path.glob("clean/*/*"))
-
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (smaller, smaller))
-
-    result = commands.run("sweep", 150, "-o", tmp_path / "report", preexec_fn=limit_files)
+    limited = commands.with_files_limited_to(smaller)
+    result = commands.run("sweep", 150, "-o", tmp_path / "report", **limited)
     assert (result.code, "same command again" in result.err) == (1, True)
     assert "Traceback" not in result.err
     assert digests(tmp_path / "report").items() < clean.items()
