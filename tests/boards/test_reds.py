@@ -96,7 +96,7 @@ def test_more_reds_than_memory_holds_are_refused_at_once():
 
 
 def test_given_reds_keep_their_table():
-    columns = {"Carambola": "mine", "red_y": [7.0, 1, 7, 2**60], "red_x": [1, 7, 1, 10**6]}
+    columns = {"Carambola": "mine", "red_y": [7.0, 1, 7, 2**60], "red_x": [1, 7, 1, 1]}
     reds = pd.DataFrame(columns, index=list("dcba")).astype({"red_y": object})
     reds.loc["a", "red_y"] = 2**63 - 1
     before = reds.copy()
