@@ -110,6 +110,11 @@ def test_given_reds_keep_their_table():
     assert carambola.summarize_reds(2, reds=reds).carambola.tolist() == [0] * 4
 
 
+def test_the_largest_red_does_not_wrap_round_onto_the_boards():
+    sides, red = range(3, 99, 5), {"red_x": 2**63 - 1, "red_y": 2**63 - 1}
+    assert carambola.summarize_reds(n=sides, m=sides, cushions=0, reds=red).carambola[0] == 0
+
+
 @pytest.mark.parametrize(("y", "rule"), [(0, "at 1 or more"), (1.5, "whole"), (None, "missing")])
 def test_an_illegal_red_is_refused_with_its_row(y, rule):
     with pytest.raises(InputError, match=f"row 1, red_y = .*{rule}"):
