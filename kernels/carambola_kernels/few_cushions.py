@@ -20,8 +20,8 @@ def play_few_cushions(shots: Shots, cushions: int, endings: Endings) -> None:
 
 @Kernel
 def play_few_cushions_each(shots: Shots, cushions: Column, endings: Endings) -> None:
-    """If one kernel served both, its empty column could seem to overlap the endings, and that
-    sends a loop down its scalar path.
+    """A kernel of its own, so that the one above takes no empty column of cushions. At run time
+    such a column can seem to overlap the endings, and the loop then runs without vectors.
     """
     for i in range(len(endings[0])):
         _play(shots, i, int32(cushions[i]), endings)

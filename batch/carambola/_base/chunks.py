@@ -11,7 +11,7 @@ CHUNK_ROWS = 2**18
 HELPER_NAME = "carambola helper"
 
 _HEAD_START_ROWS = 2**14
-"""The calling thread plays about twice as many shots while a helper wakes."""
+"""Added to the first chunk, which the calling thread starts on while a helper is still waking."""
 
 
 def for_each_chunk(

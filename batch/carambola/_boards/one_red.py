@@ -32,14 +32,15 @@ def red_pieces(boards: Boards, red: Cell, workers: int) -> list[Piece]:
     """On boards that all hold the red. Rows are counted now, and listed when they are written."""
     strips, legs = len(boards.strips.n), boards.cushions + 1
     size = min(_LEGS_PER_TASK // legs, strips // _FEWEST_TASKS) + 1
-    grid = boards.grid if size > legs**2 else None  # Its formula costs as much as so many strips.
+    formula_is_quicker = size > legs**2
+    grid = boards.grid if formula_is_quicker else None
     xs, ys = np.array([red], np.int64).T
 
     def counted(first: int) -> Piece:
-        chunk = boards.only_strips(slice(first, first + size))
-        [rows] = count_reds(
-            replace(grid, n=grid.n[first : first + size]) if grid else chunk, xs, ys
-        )
+        which = slice(first, first + size)
+        chunk = boards.only_strips(which)
+        to_count = replace(grid, n=grid.n[which]) if grid else chunk
+        [rows] = count_reds(to_count, xs, ys)
         arguments = chunk.strips, chunk.laws, red
         return Piece(int(rows), lambda out, start, _: list_red(*arguments, out, start))
 

@@ -55,7 +55,8 @@ def bench(
 
     A kernel is a function play(n, m, white_x, white_y, red_x, red_y) of six int64 arrays. It
     returns the outcomes, or a dict or table with "outcome" and any of "cushions", "steps", "end_x"
-    and "end_y". An outcome is "carambola", "early_hit", "corner" or "cushion_limit", or 0 to 3.
+    and "end_y". An outcome is "carambola", "early_hit", "corner" or "cushion_limit", or 0 to 3 in
+    that order.
 
     Each runs in a process of its own. The exit code is 1 if one is wrong, crashes or runs out of
     time, and 2 if one raises or its result is malformed. The others are still ranked.

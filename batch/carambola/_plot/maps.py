@@ -6,10 +6,7 @@ from matplotlib.axes import Axes
 
 from carambola._base.frames import Tabular
 from carambola._base.wording import plural
-from carambola._plot.axes import (
-    caption,
-    given_or_new,
-)
+from carambola._plot.axes import caption, given_or_new
 from carambola._plot.cells import draw_grey, draw_means, gathered
 from carambola._plot.source import Source, of_boards, of_reds
 from carambola._report.reader import Report
