@@ -18,7 +18,7 @@ import typer
 from matplotlib import pyplot
 
 import carambola
-from carambola._bench import check
+from carambola._bench import check, contest
 from carambola._cli import app
 from tests.commands import TIMEOUT
 
@@ -72,6 +72,7 @@ def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setattr(check, "_LENGTHS", ())  # `tests/bench` has these, and they take seconds.
+    monkeypatch.setattr(contest, "_SECONDS_TO_COMPARE", 0)
     yield
     pyplot.close("all")
 

@@ -12,6 +12,7 @@ def quick(monkeypatch):
     monkeypatch.setattr(check, "_SMALL_SIDE", 8)
     monkeypatch.setattr(check, "_LENGTHS", (1, 7))
     monkeypatch.setattr(contest, "_STEPPER_STEPS", 10**6)
+    monkeypatch.setattr(contest, "_SECONDS_TO_COMPARE", 0)
 
 
 @pytest.fixture

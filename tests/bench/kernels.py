@@ -11,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from carambola._bench.entrants import NUMPY, PEERS
@@ -50,12 +51,25 @@ def noting_its_limits(*shots):
 
     limits = [numba.config.NUMBA_NUM_THREADS, polars.thread_pool_size()]
     limits.append(int(os.environ["OMP_NUM_THREADS"]))
+    assert os.environ["OMP_WAIT_POLICY"] == "passive"
     atexit.register(Path(f"limits-{limits[-1]}.json").write_text, json.dumps(limits))
     return wrong(*shots)
 
 
 def noting_its_cpus(*shots):
     Path("cpus").write_text(repr(os.sched_getaffinity(0)))
+    return right(*shots)
+
+
+def noting_an_address(*shots):
+    with Path("addresses").open("a") as notes:
+        print(np.empty((4, len(shots[0])), np.int64).ctypes.data, file=notes)
+    return right(*shots)
+
+
+def noting_its_first_shot(*shots):
+    with Path("firsts").open("a") as notes:
+        print(*(column[0] for column in shots), file=notes)
     return right(*shots)
 
 

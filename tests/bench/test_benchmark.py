@@ -72,6 +72,28 @@ def test_a_right_kernel_may_answer_in_any_form(form):
     assert mine.shots_per_second > 0
 
 
+@pytest.mark.parametrize(
+    ("form", "size"),
+    [
+        (lambda result: result, 33),
+        (pa.table, 33),
+        (lambda result: result.astype({"steps": "int32", "end_x": "int32"}), 25),
+        (lambda result: result.outcome, 1),
+        (lambda result: result.outcome.to_numpy().astype("U13"), 52),
+    ],
+)
+def test_the_bytes_of_a_result_are_those_of_its_ending_columns(form, size):
+    rows = ranked(lambda *shots: form(right(*shots)), shots=3)
+    assert rows.result_bytes[["mine", "carambola"]].tolist() == [size, 33]
+
+
+def test_the_check_on_memory_counts_the_shots_that_each_process_keeps(monkeypatch):
+    monkeypatch.setattr("carambola._base.memory.available_memory", lambda: 3_000_000)
+    assert ranked(right, shots=10_000).correct["mine"]
+    with pytest.raises(InputError, match="of memory"):
+        carambola.benchmark(dict.fromkeys("abcd", "mine:play"), shots=10_000)
+
+
 def test_a_kernel_gets_whole_writable_columns():
     seen = set()
 

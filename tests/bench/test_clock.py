@@ -1,6 +1,8 @@
 """What is on the clock, and what is made of its readings. The clock is a fake."""
 
 import sys
+from itertools import permutations
+from pathlib import Path
 from types import SimpleNamespace
 
 import dask.array
@@ -9,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 import carambola
-from carambola._bench import contest, turn
+from carambola._bench import check, contest, turn
 from carambola._bench.printout import as_text
 from tests.bench.conftest import ranked, right
 
@@ -27,6 +29,7 @@ def spend(monkeypatch):
         return now
 
     monkeypatch.setattr(turn, "time", SimpleNamespace(perf_counter=lambda: spend_seconds(TICK)))
+    monkeypatch.setattr(contest, "time", SimpleNamespace(monotonic=lambda: now))
     return spend_seconds
 
 
@@ -89,7 +92,7 @@ def test_a_lazy_result_is_computed_once_and_on_the_clock(spend, put_off):
     assert len(computed) == len(turns)
 
 
-def test_turns_alternate_and_each_has_the_same_shots_in_new_arrays_and_a_new_order():
+def test_each_turn_has_the_same_shots_in_new_arrays_and_a_new_order():
     names, given = [], []
 
     def noting(name):
@@ -103,36 +106,37 @@ def test_turns_alternate_and_each_has_the_same_shots_in_new_arrays_and_a_new_ord
 
     for _ in range(2):
         carambola.benchmark({"a": noting("a"), "b": noting("b")}, shots=500)
-    assert names == ["a", "b", "b", "a"] * 6
+    assert sorted(names) == ["a"] * 12 + ["b"] * 12
     orders = {tuple(zip(*shots, strict=True)) for shots in given}
     timed = sorted(carambola.sample_shots(500, aimed=False).itertuples(index=False))
     assert [sorted(order) for order in orders] == [timed] * 24
     assert not any(np.shares_memory(given[0][0], shots[0]) for shots in given[1:])
 
 
-def test_room_is_made_before_each_turn_and_off_the_clock(spend, monkeypatch):
-    rooms = []
+def test_each_round_has_every_kernel_once_in_any_order():
+    played = []
 
-    def make_room(rows):
-        rooms.append(rows)
-        spend(1)
+    def entrant(name):
+        return contest.Entrant(name, lambda _: played.append(name) or (1, 5, 33, None), False)
 
-    def play(*shots):
-        assert rooms.pop() == len(shots[0])
-        rooms.clear()
-        spend(0.25)
-        return right(*shots)
-
-    monkeypatch.setattr(turn, "make_room", make_room)
-    assert ranked(play).shots_per_second["mine"] == pytest.approx(4000)
+    contest.time_each([*map(entrant, "abc")], check.timed_trial(1, 5, 3, 1), 300, "a", False)
+    rounds = {tuple(played[i : i + 3]) for i in range(0, 900, 3)}
+    assert rounds == set(permutations("abc"))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells the peak")
-def test_the_room_of_a_large_turn_is_what_was_once_used_within_limits():
-    np.ones(10**8, np.int8)
-    assert 9e7 < turn.bytes_needed(10**6) < 1e9
-    assert turn.bytes_needed(1000) < 1e6
-    assert turn.bytes_needed(10**12) > 1e13
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Linux's huge pages are the reason for it")
+def test_a_kernels_own_arrays_move_from_turn_to_turn(write):
+    kernels = Path(__file__).with_name("kernels.py")
+    carambola.benchmark({"mine": f"{kernels}:noting_an_address"}, shots=10**5, turns=30)
+    assert len(set(np.loadtxt("addresses")[-30:] // 4096)) > 15
+
+
+def test_memory_is_moved_off_the_clock_and_by_a_bounded_amount(spend, monkeypatch):
+    assert sum(spacer.nbytes for spacer in turn.spacers_for(10**9)) < 2**30
+    monkeypatch.setattr(turn, "spacers_for", lambda rows: spend(1))
+    mine = ranked(taking(spend, {1000: [0.25] * 6})).loc["mine"]
+    assert mine.shots_per_second == pytest.approx(4000)
 
 
 def compared(spend, old, new, **options):
@@ -145,10 +149,38 @@ def test_the_interval_pairs_the_turns_of_a_round_so_that_drift_cancels(spend, tu
     drift = 2.0 ** np.arange(turns)
     ratios = np.random.default_rng(0).permutation(turns) + 1
     rows = compared(spend, drift * ratios, drift, turns=turns).set_index("kernel")
-    assert rows.loc["new", ["ratio_low", "ratio_high"]].tolist() == pytest.approx([low, high])
+    interval = rows.loc["new", ["ratio_low", "ratio_high"]].tolist()
+    assert interval == pytest.approx([low / 1.02, high * 1.02], rel=1e-5)
     assert rows.ratio["new"] == pytest.approx(np.median(ratios))
     assert (rows.ratio["old"], set(rows.baseline)) == (1, {"old"})
     assert rows.turns[["old", "new"]].tolist() == [turns, turns]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "apart"),
+    [(1, 1.015, False), (1.015, 1, False), (1, 1.03, True), (50e-6, 52e-6, False)],
+)
+def test_a_lasting_difference_that_twins_may_have_is_no_verdict(spend, old, new, apart):
+    rows = compared(spend, [old] * 20, [new] * 20, turns=20).set_index("kernel")
+    assert (not rows.ratio_low["new"] <= 1 <= rows.ratio_high["new"]) == apart
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "turns"), [(0.25, 0.25, 12), (0.01, 0.49, 12), (0.3, 0.3, 10), (1, 1, 3)]
+)
+def test_by_default_kernels_share_a_fixed_time_whatever_it_shows(
+    spend, monkeypatch, old, new, turns
+):
+    monkeypatch.setattr(contest, "_SECONDS_TO_COMPARE", 6 * (turns > 3))
+    rows = compared(spend, [old] * 99, [new] * 99).set_index("kernel")
+    assert rows.turns[["old", "new", "NumPy"]].tolist() == [turns, turns, 6]
+
+
+def test_no_time_goes_on_a_baseline_that_has_no_rival_left(spend, monkeypatch):
+    monkeypatch.setattr(contest, "_SECONDS_TO_COMPARE", 6)
+    monkeypatch.setattr(contest, "MOST_TURNS", 20)
+    assert ranked(right).turns["carambola"] == 20
+    assert ranked(lambda n, *others: {"outcome": n}).turns["carambola"] == 6
 
 
 def test_a_quick_peer_gets_only_the_usual_turns(spend):
@@ -176,9 +208,9 @@ def test_only_the_baseline_among_slow_peers_gets_every_turn(spend, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "sentence"),
     [
-        ([1.08, 1.1, 1.13] * 2, "new is 1.08 to 1.13 times as fast as old."),
-        ([0.5, 0.75] * 3, "new is 0.50 to 0.75 times as fast as old."),
-        ([0.96, 1.05] * 3, "new cannot be told from old (0.96 to 1.05); more --turns would narrow"),
+        ([1.08, 1.1, 1.13] * 2, "new is 1.06 to 1.15 times as fast as old."),
+        ([0.5, 0.75] * 3, "new is 0.49 to 0.77 times as fast as old."),
+        ([0.96, 1.05] * 3, "new cannot be told from old (0.94 to 1.07)."),
         ([2] * 5, "new had too few turns beside old to tell; give --turns 6."),
     ],
 )

@@ -22,8 +22,8 @@ def folder(write):
 def test_the_others_are_ranked_saved_and_drawn_whatever_a_kernel_does():
     functions = "a_right_kernel_with_a_long_name_that_prints", "short"
     specs = [*(f"mine.py:{function}" for function in functions), "broken.py:play"]
-    options = "--shots", "1e3", "--max-size", 9, "-o", "run.parquet", "--plot", "run.png"
-    result = commands.run("bench", *specs, *options)
+    options = "--shots", "1e3", "--turns", 2, "--max-size", 9
+    result = commands.run("bench", *specs, *options, "-o", "run.parquet", "--plot", "run.png")
     assert result.code == 2
     assert "Error: the result of mine.py:short is malformed" in result.err
     assert "raised ModuleNotFoundError at broken.py, line 1" in result.err
@@ -35,7 +35,7 @@ def test_the_others_are_ranked_saved_and_drawn_whatever_a_kernel_does():
     saved = pd.read_parquet("run.parquet").set_index("kernel")
     assert saved.correct[specs].tolist() == [True, False, False]
     assert saved.fault_kind[specs[1:]].tolist() == ["error", "error"]
-    assert re.search(r"^mine.py:short +error ", result.out, re.M)
+    assert re.search(r"^mine.py:short\s+error ", result.out, re.M)
     assert saved.shots_per_second[specs[0]] > 0
     assert Path("run.png").read_bytes().startswith(b"\x89PNG")
 
@@ -72,7 +72,8 @@ def test_a_closed_pipe_costs_neither_the_exit_code_nor_the_file():
         (["--shots", "10,000"], "starts a new number"),
         (["--shots", "1e3,"], "not a whole number"),
         (["--workers", "1,0"], "workers = 0"),
-        (["--turns", 0], "turns = 0"),
+        (["--turns", -1], "turns = -1"),
+        (["--turns", 0], "nothing to draw"),
         (["--turns", "2.5"], "not a whole number"),
         (["mine.py:right", "--baseline", "mine.py"], "choose one of mine.py:right, carambola"),
         (["--timeout", 0], "timeout = 0"),
@@ -99,6 +100,17 @@ def test_a_study_has_a_table_for_each_size_and_saves_as_csv(cli):
     assert f"{saved.date[0]:%Y-%m-%d}" in tables[2]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("function", "code"), [("right", 0), ("exiting_on_200", 1), ("short", 2)])
+def test_no_turns_give_the_same_exit_code_and_no_speed(cli, function, code):
+    result = cli("bench", f"mine.py:{function}", "--shots", 200, "--turns", 0, "-o", "run.csv")
+    assert (result.code, "timed on" in result.out) == (code, False)
+    assert "No kernel was timed." in result.out
+    saved = pd.read_csv("run.csv")
+    assert saved[["shots_per_second", "ratio", "ratio_low"]].isna().all(axis=None)
+    assert not saved[["turns", "shots"]].any(axis=None)
+
+
 def test_a_line_says_why_the_stepper_is_missing(cli):
     assert "Numba stepper is left out" in cli("bench", "--shots", 10, "--max-size", "1e9").out
     assert cli("bench", "--shots", 10).out.count("Numba stepper") == 1
@@ -111,5 +123,5 @@ def test_the_printed_figures():
         **speeds, ratio=0.012345, ratio_low=0.0091, ratio_high=0.02, compile_seconds=1.5
     )
     header, row = as_text(table).splitlines()[:2]
-    assert " ".join(row.split()) == "mine yes 1,230,000 41% 0.012 0.0091-0.02 5 1.50 s"
+    assert " ".join(row.split()) == "mine yes 1,230,000 41% 0.012 0.0091-0.02 5 33 1.50 s"
     assert len(header) == len(row)

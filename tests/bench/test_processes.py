@@ -104,6 +104,16 @@ def test_a_waiting_kernel_holds_no_shots(write):
     assert np.ptp(used[rows == 10**6]) < 96e6  # The shots of two turns.
 
 
+def test_the_timed_shots_are_sent_once_and_start_from_a_new_row_in_each_turn(write, monkeypatch):
+    sent, send = [], process.KernelProcess._send
+    monkeypatch.setattr(
+        process.KernelProcess, "_send", lambda *both: (sent.append(both[1]), send(*both))
+    )
+    assert mine("noting_its_first_shot").correct.item()
+    assert [getattr(request, "name", "") for request in sent].count("timed shots") == 1
+    assert len(set(Path("firsts").read_text().splitlines()[-6:])) == 6
+
+
 def test_files_of_the_same_name_stay_apart_and_a_stale_numba_cache_is_not_used(write):
     for folder, outcome in (("old", 7), ("new", 66)):
         write(f"{folder}/settings.py", f"OUTCOME = {outcome}")

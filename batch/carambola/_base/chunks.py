@@ -3,15 +3,19 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Collection
+from functools import partial
 from queue import SimpleQueue
 
 CHUNK_ROWS = 2**18
-HELPER_NAME = "carambola helper"
 
 _HEAD_START_ROWS = 2**14
 """Added to the first chunk, which the calling thread starts on while a helper is still waking."""
+
+_Tasks = SimpleQueue[Callable[[], None]]
+_helpers: dict[int, _Tasks] = {}
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_helpers.clear)
 
 
 def for_each_chunk(
@@ -35,7 +39,7 @@ def for_each_chunk(
 
     try:
         for number in range(min(workers, len(starts)) - 1):
-            _helper(os.getpid(), number).put(take_chunks)
+            _helper(number).put(take_chunks)
         take_chunks()
         for _ in starts:  # Not for the helpers, which may be busy with another caller's rows.
             finished.get()
@@ -45,17 +49,26 @@ def for_each_chunk(
         raise errors[min(errors)]
 
 
-@cache
-def _helper(process: int, number: int) -> SimpleQueue[Callable[[], None]]:
-    """The tasks of a thread that stays for later calls. A forked process starts its own.
+def move_to(cpus: Collection[int]) -> None:
+    """On Linux, keep this thread on these CPUs, and the helpers from their next chunk on."""
+    move = partial(os.sched_setaffinity, 0, cpus)
+    move()
+    for tasks in list(_helpers.values()):
+        tasks.put(move)
+
+
+def _helper(number: int) -> _Tasks:
+    """The tasks of a thread that stays for later calls.
 
     A new thread, or even a `Future`, would cost much of what it saves on 100,000 shots.
     """
-    tasks: SimpleQueue[Callable[[], None]] = SimpleQueue()
+    if number not in _helpers:
+        tasks: _Tasks = SimpleQueue()
+        threading.Thread(target=_serve, args=[tasks], name="carambola helper", daemon=True).start()
+        _helpers[number] = tasks
+    return _helpers[number]
 
-    def serve() -> None:
-        while True:
-            tasks.get()()
 
-    threading.Thread(target=serve, name=HELPER_NAME, daemon=True).start()
-    return tasks
+def _serve(tasks: _Tasks) -> None:
+    while True:
+        tasks.get()()

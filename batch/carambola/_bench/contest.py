@@ -1,6 +1,6 @@
 """Kernels take turns: first each is checked, and then those that are right are timed."""
 
-import random
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -18,18 +18,19 @@ from carambola._bench.entrants import BUILT_IN, OURS, PEERS, Play, ours
 from carambola._bench.process import KernelProcess, StoppedError
 from carambola._bench.spec import NoSuchKernelError, Spec
 from carambola._bench.trial import Trial
-from carambola._bench.turn import Turn, take_turn
+from carambola._bench.turn import Turn, chance, take_turn
 
-USUAL_TURNS = 6
-"""The fewest that give an interval."""
+FEWEST_TURNS, MOST_TURNS = 6, 1000
+"""Fewer give no interval."""
 
+_SECONDS_TO_COMPARE = 8  # Fixed, since to stop once a difference shows would spoil the interval.
 _TURNS_FOR_A_SPREAD = 3
 _ENOUGH_SECONDS, _MOST_SECONDS = 2, 10  # For one kernel on one size.
-_STEPPER_STEPS = 2 * 10**8
+_STEPPER_STEPS = 10**8
 _WARM_UP_SHOTS = 64
 
 # Each turn starts at the next row. The first is random, since a cache may outlive the run.
-_rotations = count(random.SystemRandom().randrange(2**32))
+_rotations = count(chance.randrange(2**32))
 
 
 @dataclass(eq=False)
@@ -43,6 +44,7 @@ class Entrant:
     fault: str | None = None
     fault_kind: Literal["wrong", "error", "stopped"] | None = None
     columns: int = 0
+    result_bytes: int = 0
     compile_seconds: float = 0
 
     def share(self, trial: Trial) -> Trial:
@@ -62,7 +64,7 @@ class Entrant:
         """The seconds that it took, which mean nothing if it now has a fault."""
         seconds = 0.0
         with self.noting_faults():
-            seconds, self.columns, self.fault = self.take_turn(trial)
+            seconds, self.columns, self.result_bytes, self.fault = self.take_turn(trial)
             self.fault_kind = "wrong" if self.fault else None
         return seconds
 
@@ -128,26 +130,35 @@ def time_each(
 ) -> Iterator[tuple[Entrant, int, list[float]]]:
     """Each entrant that has time for any shots, with how many, and the seconds of each round.
 
-    The user's kernels and the baseline play side by side, so that a drift in the machine's speed
-    falls on them alike. Their order is reversed in each round, so that none gains by its place.
+    The user's kernels and the baseline are compared: they play in every round, so that a drift in
+    the machine's speed falls on them alike. Each round has a random order, so that none gains by
+    its place, or by whom it follows. With zero `turns`, one round is checked but not timed.
     """
     shares = {entrant: share for entrant in entrants if len(share := entrant.share(trial))}
     compared = [each for each in shares if each.name == baseline or each.name not in BUILT_IN]
-    others = [each for each in shares if each not in compared]
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in shares}
-    rounds, action = turns or USUAL_TURNS, f"Timing {len(trial):,} shots"
-    with progress_bar(progress, action, rounds * len(shares), "turns") as advance:
+    rounds = MOST_TURNS if turns is None else max(turns, 1)
+    spent = dict.fromkeys(shares, 0.0)  # With our own work around each turn.
+
+    def is_due(entrant: Entrant) -> bool:
+        rivals = sum(not each.fault for each in compared)
+        in_time = rivals > 1 and sum(spent[each] for each in compared) < _SECONDS_TO_COMPARE
+        owed_a_turn = entrant in compared and (turns is not None or in_time)
+        return not entrant.fault and (owed_a_turn or _has_time_left(seconds[entrant]))
+
+    with progress_bar(progress, f"Playing {len(trial):,} shots", turns, "rounds") as advance:
         for _ in range(rounds):
-            for entrant in compared + others:
-                owed_a_turn = turns is not None and entrant in compared
-                if not entrant.fault and (owed_a_turn or _has_time_left(seconds[entrant])):
-                    shots = shares[entrant].rotated(next(_rotations))
-                    seconds[entrant].append(entrant.attempt(shots))
-                advance(1)
-            compared.reverse()
-    return ((entrant, len(share), seconds[entrant]) for entrant, share in shares.items())
+            if not (due := list(filter(is_due, shares))):
+                break
+            chance.shuffle(due)
+            for entrant in due:
+                began = time.monotonic()
+                seconds[entrant].append(entrant.attempt(shares[entrant].rotated(next(_rotations))))
+                spent[entrant] += time.monotonic() - began
+            advance(1)
+    return ((entrant, len(share), seconds[entrant][:turns]) for entrant, share in shares.items())
 
 
 def _has_time_left(turns: list[float]) -> bool:
     allowed = _MOST_SECONDS if len(turns) < _TURNS_FOR_A_SPREAD else _ENOUGH_SECONDS
-    return len(turns) < USUAL_TURNS and sum(turns) < allowed
+    return len(turns) < FEWEST_TURNS and sum(turns) < allowed

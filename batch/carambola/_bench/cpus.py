@@ -2,12 +2,11 @@
 
 import os
 import re
-import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from carambola._base.chunks import HELPER_NAME
+from carambola._base.chunks import move_to
 
 
 @contextmanager
@@ -17,17 +16,11 @@ def held_to(cpus: int) -> Iterator[None]:
         yield
         return
     allowed = os.sched_getaffinity(0)
-    _move_to(sorted(sorted(allowed), key=_shares_an_earlier_core)[:cpus])
+    move_to(sorted(sorted(allowed), key=_shares_an_earlier_core)[:cpus])
     try:
         yield
     finally:
-        _move_to(allowed)
-
-
-def _move_to(cpus: Iterable[int]) -> None:
-    for thread in threading.enumerate():
-        if thread is threading.current_thread() or thread.name == HELPER_NAME:
-            os.sched_setaffinity(thread.native_id or 0, cpus)
+        move_to(allowed)
 
 
 def _shares_an_earlier_core(cpu: int) -> bool:

@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from carambola._base.wording import plural
-from carambola._bench.contest import USUAL_TURNS
+from carambola._bench.contest import FEWEST_TURNS
 from carambola._bench.entrants import BUILT_IN, PEERS
 from carambola._bench.scores import SETTING
 
 _WIDTH = 80
-_HEADER = "kernel", "correct", "shots/s", "spread", "ratio", "95% interval", "columns", "compile"
-_CELL_WIDTHS = 7, 13, 6, 6, 13, 7, 7
+_HEADER = "correct", "shots/s", "spread", "ratio", "95% interval", "columns", "bytes", "compile"
+_CELL_WIDTHS = 7, 12, 6, 6, 12, 7, 5, 7
 
 _Row = dict[Hashable, Any]
 
@@ -46,16 +46,19 @@ def _setting(rows: pd.DataFrame) -> str:
 
 def _method(ranking: pd.DataFrame) -> str:
     first = ranking.iloc[0]
+    shots = f"Sides up to {first.max_size:,}, and {plural(first.cushions, 'cushion')}."
+    if not ranking.turns.any():
+        return f"{shots} No kernel was timed."
     return (
-        f"Sides up to {first.max_size:,}, and {plural(first.cushions, 'cushion')}. A speed is the "
-        f"median of up to {plural(ranking.turns.max(), 'turn')}, and its spread is their range "
-        f"over the median. Ratios are to {first.baseline}."
+        f"{shots} A speed is the median of up to {plural(ranking.turns.max(), 'turn')}, and its "
+        f"spread is their range over the median. Ratios are to {first.baseline}. Bytes are of the "
+        "result, for one shot."
     )
 
 
 def _table(rows: pd.DataFrame) -> str:
     records = rows.to_dict("records")
-    table = "\n".join(_line(*cells) for cells in [_HEADER, *map(_cells, records)])
+    table = "\n".join(_line(*cells) for cells in [("kernel", *_HEADER), *map(_cells, records)])
     ranked = [row for row in records if row["turns"]]
     theirs = [row for row in ranked if row["kernel"] not in (*BUILT_IN, row["baseline"])]
     findings = "\n".join(_wrapped(_finding(row)) for row in theirs)
@@ -67,11 +70,10 @@ def _finding(row: _Row) -> str:
     if pd.isna(row["ratio"]):
         return f"{name} has no ratio, since {baseline} has no speed."
     if pd.isna(low):
-        return f"{name} had too few turns beside {baseline} to tell; give --turns {USUAL_TURNS}."
+        return f"{name} had too few turns beside {baseline} to tell; give --turns {FEWEST_TURNS}."
     interval = f"{_ratio(low)} to {_ratio(high)}"
     if low <= 1 <= high:
-        advice = "more --turns would narrow that"
-        return f"{name} cannot be told from {baseline} ({interval}); {advice}."
+        return f"{name} cannot be told from {baseline} ({interval})."
     return f"{name} is {interval} times as fast as {baseline}."
 
 
@@ -93,8 +95,8 @@ def _cells(row: _Row) -> tuple[str, ...]:
         ratio = _ratio(row["ratio"])
     if pd.notna(row["ratio_low"]) and row["kernel"] != row["baseline"]:
         interval = f"{_ratio(row['ratio_low'])}-{_ratio(row['ratio_high'])}"
-    compiling = f"{row['compile_seconds']:.2f} s"
-    return row["kernel"], correct, speed, spread, ratio, interval, str(row["columns"]), compiling
+    costs = str(row["columns"]), str(row["result_bytes"]), f"{row['compile_seconds']:.2f} s"
+    return row["kernel"], correct, speed, spread, ratio, interval, *costs
 
 
 def _line(name: str, *cells: str) -> str:
@@ -109,7 +111,7 @@ def _shortened(ranking: pd.DataFrame) -> Iterator[str]:
     """Say where a stepper had time for only some of the shots, or for none."""
     for name in (name for name, peer in PEERS.items() if peer.stepping):
         rows = ranking[ranking.kernel == name]
-        cut = rows.shots[rows.shots < rows.shots_asked]
+        cut = rows.shots[rows.shots.between(1, rows.shots_asked - 1)]
         if len(cut):
             at_most = "at most " if rows.shots.nunique() > 1 else ""
             yield f"{name} was timed on {at_most}the first {plural(cut.max(), 'shot')}."

@@ -25,6 +25,7 @@ _THREAD_LIMITS = (
     *("NUMBA_NUM_THREADS", "NUMEXPR_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS"),
     *("DASK_NUM_WORKERS", "PYTHON_CPU_COUNT"),
 )
+_NO_SPINNING = {"OMP_WAIT_POLICY": "passive"}  # Idle threads would slow the next kernel's turn.
 _SECONDS_TO_EXIT = 3
 
 
@@ -40,6 +41,7 @@ class KernelProcess:
         # Numba's usual cache would still serve old code after an edit to a helper in another file.
         self._cache = TemporaryDirectory(prefix="carambola-", ignore_cleanup_errors=True)
         self._keeper: Any = _start(workers, self._cache.name)
+        self._shots_sent: object = None
 
     def __enter__(self) -> Self:
         return self
@@ -61,7 +63,9 @@ class KernelProcess:
         self._ask(self._settings, "while it was imported")
 
     def take_turn(self, trial: Trial) -> Turn:
-        turn: Turn = self._ask(trial, f"on {len(trial):,} {trial.name}")
+        request = trial.start if trial.stored is self._shots_sent else trial
+        self._shots_sent = trial.stored
+        turn: Turn = self._ask(request, f"on {len(trial):,} {trial.name}")
         return turn
 
     def _send(self, request: object) -> None:
@@ -91,11 +95,12 @@ class KernelProcess:
 def _start(workers: int, cache: str) -> "subprocess.Popen[bytes]":
     """Not by `multiprocessing`, which would run the caller's script again, or fork its threads."""
     serving = _command(server)
+    limits = dict.fromkeys(_THREAD_LIMITS, str(workers))
     return subprocess.Popen(
         serving if WINDOWS else _command(keeper, os.getpid(), serving),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | dict.fromkeys(_THREAD_LIMITS, str(workers)) | {"NUMBA_CACHE_DIR": cache},
+        env=os.environ | limits | _NO_SPINNING | {"NUMBA_CACHE_DIR": cache},
         start_new_session=True,  # A signal to our whole group must not kill the keeper.
     )
 

@@ -17,21 +17,21 @@ from carambola._base.progress import announcing_compiles, notice
 from carambola._base.rules import bounded, checked_sweep_cushions
 from carambola._base.threads import worker_count
 from carambola._bench.check import timed_trial, untimed_trials
-from carambola._bench.contest import check_each, entered, time_each
+from carambola._bench.contest import MOST_TURNS, check_each, entered, time_each
 from carambola._bench.entrants import BUILT_IN, OURS, Play
 from carambola._bench.scores import Row, ranking_of, verdict
 from carambola._bench.spec import Spec
 from carambola_kernels.constants import MAX_SIDE
 
 _BYTES_A_SHOT = 160
+_BYTES_A_SHOT_IN_EACH_PROCESS = 42  # A trial, with the longest sides.
 _LONGEST_TIMEOUT = 10**6
-_MOST_TURNS = 1000
 
 
 def benchmark(
     kernels: Mapping[str, Play | str] | None = None,
     *,
-    shots: int | Iterable[int] = 10_000_000,
+    shots: int | Iterable[int] = 1_000_000,
     max_size: int = 1000,
     cushions: int = 3,
     workers: int | Iterable[int] | None = None,
@@ -39,6 +39,7 @@ def benchmark(
     progress: bool = False,
     turns: int | None = None,
     baseline: str = OURS,
+    keep_going: bool = False,
 ) -> pd.DataFrame:
     """Check your kernels, then time the right ones beside ours and its peers.
 
@@ -67,20 +68,22 @@ def benchmark(
         Show progress on standard error.
     turns : int, optional
         For each of your kernels and the baseline, however long they take, up to 1,000. By default
-        each has six, and a slow one may stop sooner.
+        they share eight seconds on each size. With 0, kernels are checked and get no speed.
     baseline : str
         The kernel that each speed is compared with: one of yours, or a built-in one.
+    keep_going : bool
+        If a kernel raises, or its result is malformed, note that as its fault and rank the others.
 
     Returns
     -------
     DataFrame
         For each number of `workers` and of `shots_asked`, a row for each `kernel`, fastest first:
         whether it is `correct`, its `shots_per_second`, the `compile_seconds` that its first call
-        took extra, the `shots` timed, and how many `columns` it returns. The speed is that of the
-        median of its `turns`, between `slowest` and `fastest`. `ratio` is the median, over the
-        rounds, of its speed over the `baseline`'s. Given six turns or more, `ratio_low` and
-        `ratio_high` are a 95% interval for it. `max_size, cushions, version, cpu, date` say what
-        was measured, and where.
+        took extra, the `shots` timed, how many `columns` it returns, and their `result_bytes` a
+        shot. The speed is that of the median of its `turns`, between `slowest` and `fastest`.
+        `ratio` is the median, over the rounds, of its speed over the `baseline`'s. Given six turns
+        or more, `ratio_low` and `ratio_high` are a 95% interval for it. `max_size, cushions,
+        version, cpu, date` say what was measured, and where.
 
         A kernel that is wrong, crashes or runs out of time has no speed; `fault_kind` and `fault`
         say why. The memory floor gives no answers, so `correct` is missing. The stepper has no row
@@ -89,7 +92,7 @@ def benchmark(
     Raises
     ------
     InputError
-        If a kernel raises an exception, or its result is malformed.
+        If a kernel raises an exception, or its result is malformed, unless you `keep_going`.
 
     Examples
     --------
@@ -102,42 +105,16 @@ def benchmark(
       got       outcome cushion_limit
       see it    carambola show 3 3 0 0 1 1
     """
-    return rank(
-        kernels,
-        shots,
-        max_size,
-        cushions,
-        workers,
-        timeout,
-        turns,
-        baseline,
-        progress,
-        keep_going=False,
-    )
-
-
-def rank(
-    kernels: Mapping[str, Play | str] | None,
-    shots: int | Iterable[int],
-    max_size: int,
-    cushions: int,
-    workers: int | Iterable[int] | None,
-    timeout: float | None,
-    turns: int | None,
-    baseline: str,
-    progress: bool,
-    keep_going: bool,
-) -> pd.DataFrame:
-    """`benchmark`, but with `keep_going` a kernel's error is only its fault in the table."""
     theirs = _checked_kernels({} if kernels is None else kernels)
     sizes = sorted({bounded("shots", size, 1) for size in _one_or_more("shots", shots)})
     max_size = bounded("max_size", max_size, 3, MAX_SIDE)
     cushions, timeout = checked_sweep_cushions(cushions), _checked_timeout(timeout)
-    turns = None if turns is None else bounded("turns", turns, 1, _MOST_TURNS)
+    turns = None if turns is None else bounded("turns", turns, 0, MOST_TURNS)
     if baseline not in (names := [*theirs, *BUILT_IN]):
         raise broken_rule("baseline", baseline, f"choose one of {', '.join(map(str, names))}")
     thread_counts = _thread_counts(workers, progress)
-    require_memory(sizes[-1], _BYTES_A_SHOT, "time fewer shots")
+    in_processes = _BYTES_A_SHOT_IN_EACH_PROCESS * len(theirs)
+    require_memory(sizes[-1], _BYTES_A_SHOT + in_processes, "time fewer shots")
     provenance = _provenance(max_size, cushions)
 
     rows: list[Row] = []

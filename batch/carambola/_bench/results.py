@@ -72,9 +72,16 @@ def _series(name: str, values: Any, rows: int, copy: bool) -> "pd.Series[Any]":
             values = as_frame(pa.table({name: values}), required=())[name]
         if (shape := np.shape(values)) != (rows,):
             raise ValueError(f"it has shape {shape}, for {rows:,} shots")
-        return pd.Series(values, copy=copy)
+        return pd.Series(values, name=name, copy=copy)
     except (ValueError, TypeError) as error:
         raise InputError(f"column {name} needs one value a shot: {error}") from None
+
+
+def bytes_a_shot(result: Any, column: "pd.Series[Any]") -> float:
+    """In one of `columns_of(result)`. The names of categories do not count."""
+    if isinstance(returned := result[column.name], np.ndarray):  # pandas would shrink its text.
+        return returned.itemsize
+    return (column.nbytes - column.iloc[:0].nbytes) / len(column)
 
 
 def _refuse_lazy(subject: str, value: object) -> None:

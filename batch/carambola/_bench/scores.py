@@ -13,10 +13,13 @@ SETTING = ["workers", "shots_asked"]
 """The columns that are the same throughout one ranking."""
 
 _COLUMNS = [
-    *("kernel", "correct", "shots_per_second", "ratio", "compile_seconds", "shots", "columns"),
-    *("fault", "slowest", "fastest", "turns", *SETTING),
+    *("kernel", "correct", "fault_kind", "fault", "shots_per_second", "slowest", "fastest"),
+    *("turns", "ratio", "ratio_low", "ratio_high", "baseline"),
+    *("compile_seconds", "shots", "columns", "result_bytes", *SETTING),
 ]
-_LAST_COLUMNS = ["ratio_low", "ratio_high", "baseline", "fault_kind"]
+
+_LASTING_SHARE, _LASTING_SECONDS = 0.02, 2e-6
+"""Two processes that run the same code can differ by this much for life, which no turns cancel."""
 
 Row = dict[str, Any]
 
@@ -27,6 +30,7 @@ def verdict(entrant: Entrant, shots: int, seconds: list[float]) -> Row:
         "correct": not entrant.fault if entrant.answers else None,
         "compile_seconds": float(entrant.compile_seconds),
         "columns": entrant.columns,
+        "result_bytes": entrant.result_bytes,
         "fault": entrant.fault,
         "fault_kind": entrant.fault_kind,
         "shots": shots,
@@ -40,7 +44,7 @@ def ranking_of(rows: list[Row], baseline: str, provenance: Row) -> pd.DataFrame:
     rows = [row | _ratios(row, bases.get(_setting(row))) for row in rows]
     types = {"correct": "boolean", "fault": "string", "fault_kind": "string"}
     table = pd.DataFrame(rows).astype(types)
-    table = table.assign(**provenance, baseline=baseline)[[*_COLUMNS, *provenance, *_LAST_COLUMNS]]
+    table = table.assign(**provenance, baseline=baseline)[[*_COLUMNS, *provenance]]
     return table.sort_values(
         [*SETTING, "shots_per_second"], ascending=[True, True, False], ignore_index=True
     )
@@ -51,10 +55,10 @@ def _setting(row: Row) -> tuple[int, ...]:
 
 
 def _speeds(row: Row) -> Row:
-    shots, seconds = (0, []) if row["fault"] else (row["shots"], row["seconds"])
+    shots, seconds = row["shots"], [] if row["fault"] else row["seconds"]
     speeds = [shots / each for each in seconds]
     return {
-        "shots": shots,
+        "shots": shots if seconds else 0,
         "speeds": speeds,
         "turns": len(speeds),
         "shots_per_second": shots / median(seconds) if seconds else nan,
@@ -64,12 +68,13 @@ def _speeds(row: Row) -> Row:
 
 
 def _ratios(row: Row, base: Row | None) -> Row:
-    if base is None:
+    if base is None or not row["turns"]:
         return dict.fromkeys(["ratio", "ratio_low", "ratio_high"], nan)
     same_rounds = zip(row["speeds"], base["speeds"], strict=False)  # Either may have stopped.
     ratios = [speed / base_speed for speed, base_speed in same_rounds]
     low, high = median_interval(ratios)
-    return {"ratio": median(ratios) if ratios else nan, "ratio_low": low, "ratio_high": high}
+    margin = 1 + _LASTING_SHARE + _LASTING_SECONDS / median(row["seconds"])
+    return {"ratio": median(ratios), "ratio_low": low / margin, "ratio_high": high * margin}
 
 
 def median_interval(values: list[float]) -> tuple[float, float]:

@@ -1,7 +1,8 @@
-"""A kernel's own process: it imports the kernel, and takes a turn for each trial that it is sent.
+"""A kernel's own process: it imports the kernel, and takes a turn for each request.
 
-Requests come pickled on standard input. Each gets its result, or an `InputError`, on standard
-output. If time runs out, `TIMED_OUT` comes instead, and the process ends.
+Requests come pickled on standard input: a trial, or a new first row for the last one. Each gets its
+result, or an `InputError`, on standard output. If time runs out, `TIMED_OUT` comes instead, and the
+process ends.
 """
 
 import faulthandler
@@ -15,6 +16,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from carambola._base.errors import InputError
+from carambola._bench.trial import Trial
 from carambola._bench.turn import take_turn
 
 TIMED_OUT = b"T"
@@ -41,10 +43,14 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
         with watched():
             play = spec.load()
         reply(None)
-        while (trial := pickle.load(requests)) is not None:
+        while (request := pickle.load(requests)) is not None:
+            if isinstance(request, Trial):
+                trial = request
+                gc.freeze()  # Or else each collection would go through the kernel's libraries.
+            else:
+                trial = trial.rotated(request)
             turn = take_turn(name, play, trial, watched=watched)
-            del trial  # While it waits, a kernel holds no shots and no result.
-            gc.collect()
+            gc.collect()  # While it waits, a kernel holds no arguments and no result.
             pa.default_memory_pool().release_unused()
             reply(turn)
     except InputError as error:
@@ -57,6 +63,5 @@ def main() -> None:
     with os.fdopen(os.dup(0), "rb") as requests, os.fdopen(os.dup(1), "wb") as replies:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)  # What the kernel prints goes to standard error.
-        gc.freeze()  # Or else the collection after each turn would go through all our libraries.
         with suppress(EOFError, pickle.UnpicklingError, ConnectionError):  # Our process is gone.
             serve(requests, replies)

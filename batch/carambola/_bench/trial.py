@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import DTypeLike
 
 from carambola._base.errors import InputError
 from carambola._base.frames import Numbers
@@ -45,21 +44,29 @@ class Trial:
     def rotated(self, rows: int) -> Self:
         return replace(self, start=rows % len(self))
 
-    def column(self, name: str, dtype: DTypeLike | None = None) -> Numbers:
+    def column(self, name: str, out: Numbers | None = None) -> Numbers:
         values = self.stored[name]
-        return np.concatenate([values[self.start :], values[: self.start]], dtype=dtype)
+        return np.concatenate([values[self.start :], values[: self.start]], out=out)
+
+    def has(self, name: str, values: Numbers) -> bool:
+        """Whether `column(name)` would be these, without the cost of making it."""
+        tail, head = np.split(self.stored[name], [self.start])
+        first, last = np.split(values, [len(head)])
+        return np.array_equal(first, head) and np.array_equal(last, tail)
 
     @property
     def shots(self) -> list[Column]:
         """A kernel's six arguments, as new arrays each time."""
-        return [self.column(name, np.int64) for name in SHOT_COLUMNS]
+        block = np.empty((len(SHOT_COLUMNS), len(self)), np.int64)  # One has fewer page faults.
+        return list(map(self.column, SHOT_COLUMNS, block))
 
     def first_fault(self, got: Mapping[str, "pd.Series[Any]"]) -> str | None:
         """What is wrong with the first wrong shot. A malformed column raises `InputError`."""
-        differs = {name: _as_numbers(name, got[name]) != self.column(name) for name in got}
-        wrong = reduce(np.logical_or, differs.values())
-        if not wrong.any():
+        numbers = {name: _as_numbers(name, got[name]) for name in got}
+        if all(self.has(name, values) for name, values in numbers.items()):
             return None
+        differs = {name: values != self.column(name) for name, values in numbers.items()}
+        wrong = reduce(np.logical_or, differs.values())
         row = int(wrong.argmax())
         right = {name: int(self.column(name)[row]) for name in self.stored}
         shown = [name for name in got if name in ENDING_COLUMNS or differs[name][row]]

@@ -1,8 +1,7 @@
 """One call of a kernel, timed and checked. It is the same in our process and in the kernel's."""
 
 import importlib
-import mmap
-import re
+import random
 import time
 import traceback
 from collections.abc import Callable, Iterator
@@ -15,18 +14,22 @@ import numpy as np
 from carambola._base.errors import InputError
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
 from carambola._bench.entrants import BUILT_IN, Play
-from carambola._bench.results import columns_of, in_memory
+from carambola._bench.results import bytes_a_shot, columns_of, in_memory
 from carambola._bench.trial import Trial
-from carambola_kernels.arrays import Column
+from carambola_kernels.arrays import Column, OutCodes
 
 _NOT_THE_USERS = str(Path(__file__).parent), importlib.__file__, "<frozen"
-_RESULT_BYTES, _MOST_BYTES = 33, 512  # For one shot.
-_MOST_CACHED_SHOTS = 500_000
+_SPACERS, _SPACER_BYTES_A_SHOT = 12, 48
+_MOST_SPACER_BYTES = 48 * 2**20  # Past 32 MB, malloc takes another region, which must move too.
+
+chance = random.SystemRandom()
+"""Not the `random` module's own generator, which a kernel may seed."""
 
 
 class Turn(NamedTuple):
     seconds: float
     columns: int
+    result_bytes: int
     fault: str | None
 
 
@@ -39,29 +42,42 @@ def take_turn(
     watched: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> Turn:
     """Raises `InputError` if the kernel raises, or its result is malformed."""
+    spacers = spacers_for(len(trial))
     shots = trial.shots
-    make_room(len(trial))
     with watched(), blaming(name):
         start = time.perf_counter()
         result = in_memory(play(*shots))
         seconds = time.perf_counter() - start
+    del spacers
     try:
         # The user's threads may still be writing, so their result is copied at once.
         got = columns_of(result, len(trial), copy=name not in BUILT_IN)
         if name not in BUILT_IN:
             seconds += _seconds_to_copy_changed(shots, trial)
+        endings = [column for column in got if column in ENDING_COLUMNS]
+        size = sum(bytes_a_shot(result, got[column]) for column in endings)
         del shots, result  # Checking needs the room.
         fault = trial.first_fault(got) if answers else None
     except InputError as error:
         raise InputError(f"the result of {name} is malformed: {error}") from None
-    return Turn(seconds, len(set(got).intersection(ENDING_COLUMNS)), fault)
+    return Turn(seconds, len(endings), round(size), fault)
+
+
+def spacers_for(rows: int) -> list[OutCodes]:
+    """Untouched arrays of random sizes, which move the arrays that are made after them.
+
+    A process would otherwise use the same addresses in every turn, and one whose arrays lay well
+    among the huge pages would beat its twin for life. A single spacer may just fall in a gap.
+    """
+    most_bytes = min(rows * _SPACER_BYTES_A_SHOT, _MOST_SPACER_BYTES)
+    return [np.empty(chance.randrange(most_bytes), np.int8) for _ in range(_SPACERS)]
 
 
 def _seconds_to_copy_changed(shots: list[Column], trial: Trial) -> float:
     """A kernel that writes over its input saves the cost of new memory, and must not gain by it."""
     seconds, copies = 0.0, []
     for name, column in zip(SHOT_COLUMNS, shots, strict=True):
-        if not np.array_equal(column, trial.column(name)):
+        if not trial.has(name, column):
             start = time.perf_counter()
             copies.append(column.copy())
             seconds += time.perf_counter() - start
@@ -82,30 +98,3 @@ def blaming(action: str) -> Iterator[None]:
         )
         kind = type(error).__name__
         raise InputError(f"{action} raised {kind}{next(places, '')}: {error}") from error
-
-
-def make_room(rows: int) -> None:
-    """Touch and free the memory that a turn is likely to need, so that all get it at one price.
-
-    A virtual machine takes back memory that has lain free for a second or two, and whoever needs it
-    next pays to regain it. A kernel would then seem faster for coming after one that frees much.
-    """
-    room = np.empty(bytes_needed(rows), np.int8)
-    room[:: mmap.PAGESIZE] = 1
-
-
-def bytes_needed(rows: int) -> int:
-    """For one result, or for all that an earlier turn in this process used."""
-    one_result = rows * _RESULT_BYTES
-    if rows <= _MOST_CACHED_SHOTS:  # More room would push the shots out of the processor's cache.
-        return one_result
-    return min(max(_freed_since_peak(), one_result), rows * _MOST_BYTES)
-
-
-def _freed_since_peak() -> int:
-    try:
-        status = Path("/proc/self/status").read_bytes()
-    except OSError:
-        return 0
-    kilobytes = dict(re.findall(rb"(Vm\w+):\s+(\d+)", status))
-    return 1024 * (int(kilobytes.get(b"VmHWM", 0)) - int(kilobytes.get(b"VmRSS", 0)))

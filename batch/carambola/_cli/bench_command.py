@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 import carambola
+from carambola._base.errors import InputError
 from carambola._base.streams import say
 from carambola._cli.exits import ignoring_a_closed_pipe
 from carambola._cli.options import Cushions, MaxSize, whole
@@ -27,7 +28,7 @@ def bench(
     ] = None,
     shots: Annotated[
         Any, Option(parser=wholes, metavar="N,...", help="Random shots to time.")
-    ] = "1e7",
+    ] = "1e6",
     max_size: MaxSize = 1000,
     cushions: Cushions = 3,
     workers: Annotated[
@@ -38,7 +39,7 @@ def bench(
     ] = None,
     turns: Annotated[
         int | None,
-        Option(parser=whole, metavar="N", help="For each of your kernels.  [default: up to 6]"),
+        Option(parser=whole, metavar="N", help="For each; 0 only checks.  [default: as fit 8 s]"),
     ] = None,
     baseline: Annotated[
         str, Option(metavar="NAME", help="The kernel that speeds are compared with.")
@@ -63,29 +64,30 @@ def bench(
 
     \b
     Examples:
-      carambola bench mine.py:play --shots 1e5
-      carambola bench old.py:play new.py:play --baseline old.py:play --turns 20
+      carambola bench mine.py:play --turns 0
+      carambola bench old.py:play new.py:play --baseline old.py:play
       carambola bench --shots 1e3,1e4 --workers 1,2 -o run.csv --plot run.png
     """
     from carambola._bench.printout import as_text
-    from carambola._bench.ranking import rank
     from carambola._files.output import saving
 
+    if plot and turns == 0:
+        raise InputError("--turns 0 measures no speed, so --plot would have nothing to draw")
     if plot:
         from carambola._plot.figures import saved_figure
 
     specs = {spec: spec for spec in kernels or []}
     with saved_figure(plot) if plot else nullcontext() as figure:
         with saving(output) as save:
-            ranking = rank(
+            ranking = carambola.benchmark(
                 specs,
-                shots,
-                max_size,
-                cushions,
-                workers,
-                timeout,
-                turns,
-                baseline,
+                shots=shots,
+                max_size=max_size,
+                cushions=cushions,
+                workers=workers,
+                timeout=timeout,
+                turns=turns,
+                baseline=baseline,
                 progress=True,
                 keep_going=True,
             )
