@@ -1,7 +1,7 @@
 """Try `bench`'s verdicts where the answer is known: `python -m benchmarks.twins [REPEATS]`.
 
-Two copies of a kernel should be told apart at most one time in twenty. A kernel that does a tenth
-more work should be found slower nine times in ten.
+Two copies of a kernel should be told apart at most one time in twenty. A kernel that works a tenth
+longer should be found slower nine times in ten.
 """
 
 import re
@@ -21,10 +21,17 @@ KERNELS = {
     "serial Numba": THREADED.replace("parallel=True", "parallel=False"),
     "NumPy": re.search(r"^# mine.py\n(.*?)^```", MANUAL, re.M | re.S)[1],
 }
+# Playing a tenth of the shots again would take far more than a tenth, for its own page faults.
 A_TENTH_MORE = """
+from time import perf_counter
+
 def play(*shots, once=play):
-    again = once(*(column[: len(column) // 10] for column in shots))
-    return once(*shots)
+    began = perf_counter()
+    endings = once(*shots)
+    finish = began + 1.1 * (perf_counter() - began)
+    while perf_counter() < finish:
+        pass
+    return endings
 """
 NUMBA = ["threaded Numba", "serial Numba"]
 # The kernel, the shots and turns, and what its rival adds to the same source.
