@@ -1,7 +1,11 @@
+import gc
 import threading
+import weakref
+from contextlib import suppress
 
 import pytest
 
+import carambola
 from carambola._base.chunks import for_each_chunk
 from tests import commands
 
@@ -35,6 +39,23 @@ def test_the_earliest_error_is_raised_even_if_it_comes_last_and_no_later_chunk_s
     with pytest.raises(ValueError, match=r"^0$"):
         for_each_chunk(fail, 100, 2, chunk_rows=1)
     assert sorted(started) == [0, 1]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("function", [carambola.simulate, carambola.move_balls])
+def test_a_caught_error_keeps_no_rows_alive(function, workers):
+    shots = carambola.sample_shots(100_000, aimed=False)
+    rows = shots.assign(width=9, height=9, x=1, y=1, vx=1, vy=1, dt=1)
+    rows.loc[[0, 99_999], ["n", "width"]] = -1
+    kept = weakref.ref(rows)
+    gc.disable()
+    try:
+        with suppress(carambola.InputError):
+            function(rows, workers=workers)
+        del rows
+        assert kept() is None
+    finally:
+        gc.enable()
 
 
 def test_a_call_does_not_wait_for_a_helper_that_is_busy():

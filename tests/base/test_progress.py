@@ -1,3 +1,5 @@
+import io
+import os
 import re
 import subprocess
 import sys
@@ -6,6 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from jupyter_client.manager import run_kernel
+from tqdm import tqdm
 
 from carambola._base import progress
 from tests import commands
@@ -61,6 +64,30 @@ def test_a_screen_has_one_bar_rewritten_and_ended(capsys, monkeypatch, clock):
     shown = capsys.readouterr().err
     assert re.search(r"\rSlow: +50%\|.+\|.*\rSlow: 100%\|", shown)
     assert shown.index("\n") == len(shown) - 1
+
+
+def take_ten_seconds(clock):
+    with progress.progress_bar(True, "Slow", 2, "rows") as advance:
+        clock.seconds += 10
+        advance(2)
+
+
+@pytest.mark.parametrize("users_bars", [0, 1])
+def test_any_writer_gets_plain_lines_even_inside_the_users_own_bar(monkeypatch, clock, users_bars):
+    written = []
+    monkeypatch.setattr(sys, "stderr", SimpleNamespace(write=written.append, flush=lambda: None))
+    with tqdm(total=1, file=io.StringIO(), disable=not users_bars):
+        take_ten_seconds(clock)
+    assert re.fullmatch(r"(Slow: 100%, [\w ,./:]+\n)+", "".join(written))
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
+def test_a_terminal_that_reports_no_size_gets_a_bar(monkeypatch, clock):
+    screen, terminal = os.openpty()
+    with os.fdopen(screen, "rb", 0) as shown, os.fdopen(terminal, "w") as stream:
+        monkeypatch.setattr(sys, "stderr", stream)
+        take_ten_seconds(clock)
+        assert re.search(rb"Slow: 100%\|.{10,}\| 2/2", shown.read(1000))
 
 
 def test_without_standard_error_a_message_stays_out_of_the_data(capsys, monkeypatch):

@@ -43,10 +43,11 @@ def for_each_chunk(
         take_chunks()
         for _ in starts:  # Not for the helpers, which may be busy with another caller's rows.
             finished.get()
+        if errors:
+            raise errors[min(errors)]
     finally:
         deque(untaken, maxlen=0)  # After Ctrl-C, leave them nothing to take.
-    if errors:
-        raise errors[min(errors)]
+        errors.clear()  # Their tracebacks lead back here, and that cycle would keep the columns.
 
 
 def move_to(cpus: Collection[int]) -> None:

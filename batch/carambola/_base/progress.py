@@ -1,19 +1,20 @@
 """Progress and notices, on standard error."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
-from typing import Any, TextIO
+from typing import Any, ClassVar
+from weakref import WeakSet
 
 from carambola._base.streams import say
 from carambola_kernels.jit import fork_lock
 
 Advance = Callable[[int], None]
 
-_ON_SCREEN: dict[str, Any] = {"delay": 0.5, "dynamic_ncols": True}
-_FIRST_LOG_WAIT, _LONGEST_LOG_WAIT = 5, 60  # Seconds.
+_SCREEN_WAIT, _FIRST_LOG_WAIT, _LONGEST_LOG_WAIT = 0.5, 5, 60  # Seconds.
 
 
 def notice(enabled: bool, message: str) -> None:
@@ -53,10 +54,12 @@ def progress_bar(enabled: bool, action: str, total: int | None, unit: str) -> It
 
     class Bar(tqdm):  # type: ignore[type-arg]
         monitor_interval = 0  # No thread of its own.
+        # Counted among the user's own bars, it would move the cursor.
+        _instances: ClassVar[WeakSet[Any]] = WeakSet()
 
     Bar.set_lock(threading.RLock())  # The usual lock is a semaphore, which Ctrl-C would leak.
-    on_screen = _is_screen(sys.stderr)
-    style = _ON_SCREEN if on_screen else _in_log(total)
+    on_screen = _is_screen()
+    style = _on_screen() if on_screen else _in_log(total)
     many = total is None or total >= 10_000
     with Bar(
         desc=action, total=total, unit=f" {unit}", unit_scale=many, miniters=0, **style
@@ -69,9 +72,16 @@ def progress_bar(enabled: bool, action: str, total: int | None, unit: str) -> It
         yield advance
 
 
-def _is_screen(stream: TextIO | None) -> bool:
-    in_notebook = type(stream).__module__.startswith("ipykernel")
-    return in_notebook or (stream is not None and stream.isatty())
+def _is_screen() -> bool:
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return in_notebook or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
+
+
+def _on_screen() -> dict[str, Any]:
+    with suppress(AttributeError, OSError):
+        if not all(os.get_terminal_size(sys.stderr.fileno())):  # tqdm would draw nothing.
+            return {"delay": _SCREEN_WAIT, "ncols": 79, "nrows": 24}
+    return {"delay": _SCREEN_WAIT, "dynamic_ncols": True}
 
 
 def _in_log(total: int | None) -> dict[str, Any]:
@@ -79,7 +89,7 @@ def _in_log(total: int | None) -> dict[str, Any]:
         if words := text.split():  # Without the padding that a screen would need.
             say(" ".join(words))
 
-    status = "{percentage:.0f}%, {rate_noinv_fmt}, {remaining} left" if total else "{n_fmt}{unit}"
+    status = "{percentage:.0f}%, {rate_noinv_fmt}, {remaining} left" if total else "{n:,}{unit}"
     return {
         "file": SimpleNamespace(write=write),
         "bar_format": "{desc}: " + status,
