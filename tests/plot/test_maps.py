@@ -20,7 +20,8 @@ def values_of(ax):
 
 
 def grey_of(ax):
-    return ~np.ma.getmaskarray(ax.images[1].get_array())
+    """How much of each cell's colour the grey hides."""
+    return ax.images[1].to_rgba(ax.images[1].get_array())[..., 3]
 
 
 def legend_of(ax):
@@ -67,10 +68,10 @@ def test_refusals(call, message):
 def test_the_map_of_reds_shows_means_and_is_grey_where_none_scores(ax, size, block):
     reds = carambola.summarize_reds(size)
     cells = (size - 2) // block
-    means = reds.carambola.to_numpy().reshape(cells, block, cells, block).mean(axis=(1, 3))
+    blocks = reds.carambola.to_numpy().reshape(cells, block, cells, block)
     plot.red_map(reds, ax)
-    assert np.array_equal(values_of(ax), means)
-    assert np.array_equal(grey_of(ax), means == 0)
+    assert np.array_equal(values_of(ax), blocks.mean(axis=(1, 3)))
+    assert np.allclose(grey_of(ax), (blocks == 0).mean(axis=(1, 3)), atol=0.005)
     assert list(ax.images[0].get_extent()) == [0.5, size - 1.5, size - 1.5, 0.5]
     assert legend_of(ax) == ["none on these boards"]
 
@@ -86,13 +87,13 @@ def test_the_map_shows_each_board_with_the_barren_ones_grey(ax, tmp_path, as_tab
 
 
 @pytest.mark.slow
-def test_a_large_map_loses_no_barren_line(ax, tmp_path):
+def test_a_block_is_grey_in_proportion_to_its_barren_boards(ax, tmp_path):
     report = carambola.sweep(tmp_path, 1502, tables="boards")
     blocks = report.boards().carambola.to_numpy().reshape(500, 3, 500, 3)
     plot.board_map(report, ax)
     assert np.allclose(values_of(ax), blocks.mean(axis=(1, 3)))
-    assert np.array_equal(grey_of(ax), (blocks == 0).any(axis=(1, 3)))
-    assert legend_of(ax) == ["has a board with none"]
+    assert np.allclose(grey_of(ax), (blocks == 0).mean(axis=(1, 3)), atol=0.005)
+    assert legend_of(ax) == ["no carambola"]
 
 
 @pytest.mark.parametrize("column", ["early_hit", "n"])
@@ -156,6 +157,22 @@ def test_grey_blank_and_colour_stay_apart_and_in_place_with_any_options(ax, opti
 def test_the_colour_bar_points_where_values_pass_its_limits(ax, options, limits, pointed):
     image = plot.board_map({"n": 7, "m": [8, 9], "carambola": [4, 8]}, ax, **options).images[0]
     assert (image.get_clim(), image.colorbar.extend) == (limits, pointed)
+
+
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [(0, 3e-11), (-1e-30, 2e-30), (0.5, 0.5 + 1e-9), (-0.3, 0.4), (4e10, 4e10 + 3e4), (0, 5e12)],
+)
+def test_every_label_is_the_value_of_its_tick(ax, low, high):
+    boards = {"n": [10**9 - 30_000, 10**9], "m": [99_990, 100_000], "value": [low, high]}
+    bar = plot.board_map(boards, ax, column="value").images[0].colorbar
+    ax.figure.draw_without_rendering()
+    spelling = str.maketrans({"\N{MINUS SIGN}": "-", "k": "e3", "M": "e6", "G": "e9", "T": "e12"})
+    for axis in (bar.ax.yaxis, ax.xaxis, ax.yaxis):
+        ticks, labels = axis.get_ticklocs(), [label.get_text() for label in axis.get_ticklabels()]
+        read = [float(label.translate(spelling)) for label in labels]
+        assert np.allclose(read, ticks, rtol=0, atol=np.ptp(ticks) / 10**5)
+        assert max(map(len, labels)) < 14
 
 
 def pixels_inside(ax, margin=3):

@@ -1,14 +1,14 @@
 """What every picture's axes have in common. The figure's layout is left to Matplotlib."""
 
+import math
 import textwrap
 from typing import Any
 
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
-from matplotlib.ticker import AutoLocator, EngFormatter, MaxNLocator, ScalarFormatter
+from matplotlib.ticker import AutoLocator, EngFormatter, Formatter, MaxNLocator, ScalarFormatter
 
 GREY = "0.75"
 """For boards and reds with no carambola."""
@@ -20,6 +20,18 @@ _MOST_ELONGATED = 12
 _LARGEST_IN_FULL = 10**4  # Past this, ticks read 20k or 5M.
 _TITLE_LETTERS = 60
 _X_AXIS_EMS = 4.3  # The height of its ticks and label, in the legend's font.
+
+
+class TrueLabels(Formatter):
+    """Each label is its tick's whole value. No offset or factor stands apart, to be overlooked."""
+
+    def __call__(self, value: float, pos: int | None = None) -> str:
+        low, high = sorted(self.axis.get_view_interval())  # type: ignore[union-attr]
+        span, largest = high - low, max(-low, high)
+        if span > max(_LARGEST_IN_FULL, largest / 1000):  # It keeps only six digits.
+            return EngFormatter(sep="")(value)
+        without_noise = round(value, 6 - math.floor(math.log10(span))) + 0.0  # Nor a minus zero.
+        return self.fix_minus(f"{without_noise:.15g}")
 
 
 def given_or_new(ax: Axes | None) -> Axes:
@@ -39,8 +51,7 @@ def frame_as_grid(ax: Axes, rows: tuple[float, float], columns: tuple[float, flo
     ax.set_aspect("auto" if sliver else "equal")
     for axis, span in ((ax.yaxis, height), (ax.xaxis, width)):
         axis.set_major_locator(round_ticks(at_least=2 if span >= 2 else 1))
-        if span > _LARGEST_IN_FULL:
-            axis.set_major_formatter(EngFormatter(sep=""))
+        axis.set_major_formatter(TrueLabels())
 
 
 def round_ticks(whole: bool = True, at_least: int = 2) -> MaxNLocator:
@@ -73,11 +84,7 @@ def colour_bar(
     if isinstance(bar.locator, AutoLocator):
         bar.locator = round_ticks(whole)
     if isinstance(bar.formatter, ScalarFormatter):
-        # A factor such as 1e6 would stand above the bar, in the title's way.
-        bar.formatter.set_scientific(False)
-        bar.formatter.set_useOffset(False)
-        if np.abs(bar.ax.get_ylim()).max() > _LARGEST_IN_FULL:
-            bar.formatter = EngFormatter(sep="")
+        bar.formatter = TrueLabels()
     return bar
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba
 from matplotlib.image import AxesImage
 from numpy.typing import NDArray
 
@@ -139,21 +139,23 @@ def _ends_passed(image: AxesImage, values: Floats) -> str:
     return "min" if below else "max" if above else "neither"
 
 
-def draw_grey(ax: Axes, cells: Cells, grey: Mask, label: str) -> None:
-    """A second image over the first, so that it holds whatever the colours and their scale."""
-    means = ax.images[-1]
+def draw_grey(ax: Axes, cells: Cells, label: str) -> None:
+    """Veil each cell by its share of zeros, so that the grey holds whatever the colours' scale."""
+    means, shares = ax.images[-1], cells.zeros / cells.counts.clip(1)
+    clear_to_grey = LinearSegmentedColormap.from_list("veil", [to_rgba(GREY, 0), to_rgba(GREY)])
+    veil: dict[str, Any] = {"cmap": clear_to_grey, "norm": Normalize(0, 1)}
     ax.imshow(
-        np.ma.masked_equal(_squared(grey), False),
-        cmap=ListedColormap([GREY]),
+        _squared(shares),
         extent=means.get_extent(),
         origin=means.origin,
         aspect=ax.get_aspect(),
         zorder=means.get_zorder(),
+        **veil,
         **_AVERAGED,
     )
-    if (lone := cells.lone & grey).any():
+    if (lone := cells.lone & (shares > 0)).any():
         across, down = cells.middles(lone)
-        ax.scatter(across, down, color=GREY, **_DOTS)
+        ax.scatter(across, down, c=shares[lone], **veil, **_DOTS)
     ax.plot([], [], "s", color=GREY, label=label)
 
 

@@ -23,8 +23,8 @@ def board_map(
     """Draw the carambolas of each `n` by `m` board, or any other column.
 
     Boards with no carambola are grey. Past 500 sides a cell stands for a block of boards. It shows
-    their mean, or grey if any of them has none. Cells that share a pixel are averaged, and a small
-    one with few neighbours is drawn as a dot.
+    their mean, and is grey in proportion to those that have none. Cells that share a pixel are
+    averaged, and a small one with few neighbours is drawn as a dot.
 
     Parameters
     ----------
@@ -58,8 +58,7 @@ def board_map(
     ax = given_or_new(ax)
     draw_means(ax, cells, column, "boards", colorbar, options)
     if column == "carambola":
-        label = "has a board with none" if cells.are_blocks else "no carambola"
-        draw_grey(ax, cells, cells.zeros > 0, label)
+        draw_grey(ax, cells, "no carambola")
     ax.set(xlabel="m", ylabel="n")
     caption(ax, _title(column, "board", source))
     return ax
@@ -76,7 +75,7 @@ def red_map(
     """Draw the carambolas of each red, or any other column.
 
     A grey red scores on none of the boards that were counted; it may on others. Past 500 rows or
-    columns a cell stands for a block of reds, and shows their mean.
+    columns a cell stands for a block of reds, as in `board_map`.
 
     Parameters
     ----------
@@ -104,8 +103,7 @@ def red_map(
     ax = given_or_new(ax)
     draw_means(ax, cells, column, "reds", colorbar, options)
     if column == "carambola":
-        all_zero = (cells.counts > 0) & (cells.zeros == cells.counts)
-        draw_grey(ax, cells, all_zero, "none on these boards")
+        draw_grey(ax, cells, "none on these boards")
     ax.set(xlabel="red_y (column)", ylabel="red_x (row)")
     caption(ax, _title(column, "red", cells.source))
     return ax
