@@ -91,7 +91,7 @@ def test_a_table_can_be_cut_after_any_row(table, batch_rows):
     }[table]
     grid = Grid(range(3, 9), range(3, 9), 3)
     groups = TABLES[table].groups(grid, Part(len(expected)), batch_rows)
-    rows = [row for group in groups for row in group.to_pylist()]
+    rows = [row for group in groups for row in group.rows.to_pylist()]
     assert rows == expected.to_dict("records")
 
 

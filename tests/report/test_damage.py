@@ -6,8 +6,7 @@ import pytest
 import carambola
 from carambola import ReportError
 from carambola._boards import exhaustive
-from carambola._report import part_file
-from carambola._report.tables import TABLES
+from carambola._report.tables import TABLES, Group
 from tests.commands import pasted
 from tests.report.folders import (
     DAMAGES,
@@ -70,6 +69,14 @@ def test_an_incomplete_report_opens_only_on_request(cli, folder):
     assert "INCOMPLETE" in cli("info", folder).out
 
 
+def test_info_gives_the_command_that_writes_a_whole_report_again(cli, tmp_path):
+    carambola.sweep(tmp_path, 9, m=range(4, 30, 5), cushions=5, tables="runs")
+    sound, before = digests(tmp_path), identities(tmp_path)
+    command = cli("info", tmp_path).out.split("carambola sweep")[1]
+    assert cli("sweep", *pasted(command), "--overwrite").code == 0
+    assert (digests(tmp_path), identities(tmp_path) != before) == (sound, True)
+
+
 def test_a_stray_file_in_a_table_fails_verification(cli, folder):
     (folder / "carambolas" / "_copy.parquet").write_bytes((folder / PART).read_bytes())
     result = cli("verify", folder)
@@ -127,10 +134,11 @@ def test_verify_finds_a_part_whose_end_names_the_wrong_board(folder, end):
 
 
 def test_verify_finds_a_row_group_whose_end_names_the_wrong_board(tmp_path, monkeypatch):
-    span_of = part_file.span_of
-    monkeypatch.setattr(part_file, "span_of", lambda rows: span_of(rows[:-1]))
+    with monkeypatch.context() as patch:
+        patch.setattr(Group, "span", ((3, 3), (9, 8)))
+        report = carambola.sweep(tmp_path, 9, tables="boards")
     with pytest.raises(ReportError, match="index of row groups names the wrong boards"):
-        carambola.sweep(tmp_path, 9, tables="boards").verify()
+        report.verify()
 
 
 def test_an_unfinished_manifest_neither_opens_nor_verifies_though_every_part_is_there(folder):

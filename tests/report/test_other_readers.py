@@ -46,6 +46,9 @@ def test_a_filter_on_any_column_finds_all_its_rows(tmp_path, monkeypatch, table)
     [
         *((table, {"max_size": size}) for table in ALL_TABLES for size in (2, 12)),
         *(("boards", {"n": n, "m": range(3, 5794)}) for n in (5793, 5800, 12_000, 30_000)),
+        ("boards", {"n": range(9990, 10_001), "m": range(3, 10_001), "cushions": 100}),
+        ("boards", {"n": range(10**6 - 1, 10**6 + 1), "m": range(3, 10**6, 29)}),
+        ("boards", {"n": range(3, 10**6, 400_000), "m": range(333_000, 334_000)}),
         ("boards", {"n": WIDELY_SPACED, "m": WIDELY_SPACED, "cushions": 100}),
         ("runs", {"n": WIDELY_SPACED, "m": WIDELY_SPACED, "cushions": 100}),
         ("carambolas", {"n": range(9, 10**6, 999_990), "m": 10**6 - 6, "cushions": 100}),
@@ -58,7 +61,23 @@ def test_fastparquet_reads_what_pyarrow_does(tmp_path, table, boards):
     pd.testing.assert_frame_equal(theirs.astype(ours.dtypes), ours, check_categorical=False)
 
 
-def test_boards_keep_their_deltas_to_size_5000(tmp_path):
-    report = carambola.sweep(tmp_path, n=5000, m=range(3, 5001), tables="boards")
-    group = pq.read_metadata(report.path / "boards/part-000000.parquet").row_group(0)
-    assert all("DELTA_BINARY_PACKED" in group.column(i).encodings for i in range(9))
+@pytest.mark.filterwarnings("ignore:.*fastparquet")
+def test_large_boards_are_small_on_the_disk_and_every_reader_agrees(tmp_path):
+    """This rests on pyarrow making a page of each chunk, which it does not document."""
+    sides = {"n": range(9980, 10_001), "m": range(3, 10_001)}
+    report, rows = carambola.sweep(tmp_path, **sides, tables="boards"), 21 * 9998
+    assert report.info()["bytes"] < 5 * rows == 5 * report.verify().rows
+    part = str(tmp_path / "boards/part-000000.parquet")
+    for theirs in (
+        pd.read_parquet(part, engine="fastparquet"),
+        duckdb.read_parquet(part).df(),
+        pl.read_parquet(part).to_pandas(),
+    ):
+        pd.testing.assert_frame_equal(theirs, carambola.summarize_boards(**sides))
+
+
+@pytest.mark.parametrize("m", [range(3, 10**6, 500), range(3, 1000, 100)])
+def test_a_column_that_jumps_in_most_rows_is_not_cut_into_pages(tmp_path, m):
+    carambola.sweep(tmp_path, n=range(999_990, 10**6), m=m, tables="boards")
+    group = pq.read_metadata(tmp_path / "boards/part-000000.parquet").row_group(0)
+    assert "DELTA_BINARY_PACKED" not in group.column(2).encodings

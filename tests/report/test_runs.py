@@ -35,6 +35,7 @@ def test_known_runs():
 @pytest.mark.parametrize("sides", [{}, {"n": 29}, {"m": range(4, 40, 7)}, {"n": 2}])
 def test_runs_expand_across_parts_and_batches(tmp_path, small_parts, monkeypatch, cushions, sides):
     monkeypatch.setattr(selection, "_GROUPS_PER_BATCH", 1)
+    monkeypatch.setattr(selection, "_PIECES_PER_BATCH", 1)
     monkeypatch.setattr(pieces, "_ROWS_PER_PIECE", 999)
     report = carambola.sweep(tmp_path, 40, tables="runs", cushions=cushions)
     expected = carambola.find_carambolas(40, **sides, cushions=cushions)

@@ -62,6 +62,15 @@ def test_a_file_out_of_the_way_is_left_alone(folder, name, manifest_is_lost):
     assert pd.read_parquet(folder / "shots").mine.tolist() == [1]
 
 
+@pytest.mark.parametrize("name", [".DS_Store", "_notes.txt", ".ipynb_checkpoints"])
+def test_a_dropped_table_is_never_read_as_no_rows(folder, name):
+    (folder / "carambolas" / name).write_text("mine")
+    carambola.sweep(folder, 20, tables=["boards", "runs"], overwrite=True).verify()
+    with pytest.raises((OSError, ValueError)):
+        pd.read_parquet(folder / "carambolas")
+    assert (folder / "carambolas" / name).exists() == (name != ".DS_Store")
+
+
 def test_a_file_named_like_a_table_is_in_the_way(cli, folder):
     (folder / "runs").write_text("mine")
     assert "runs is in the way" in cli("sweep", 9, "--tables=runs", "--overwrite", "-o", folder).err

@@ -7,6 +7,9 @@ from carambola_kernels.arrays import Column, OutCodes
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.jit import fork_lock
 
+LONGEST_DELTA = 2**27 - 1
+"""fastparquet misreads a page of deltas that has a longer step, up or down."""
+
 
 def as_arrow(column: Column) -> pa.Array:
     return pa.Array.from_buffers(pa.int64(), len(column), [None, pa.py_buffer(column)])

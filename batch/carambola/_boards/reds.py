@@ -53,7 +53,8 @@ def summarize_reds(
     cushions : int
         Cushions wanted before the red, from 0 to 100.
     workers : int, optional
-        Threads, by default one a core.
+        Threads, by default one a core. Without `reds` only two are kept busy, since each further
+        pair would need its own copy of the counts.
     boards : DataFrame or mapping of arrays, optional
         Just these boards, as columns `n` and `m`, in place of the sizes. Each counts once.
     progress : bool

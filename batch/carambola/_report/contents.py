@@ -6,7 +6,7 @@ from pathlib import Path
 
 from carambola._base.atomic import published
 from carambola._base.errors import InputError, ReportError
-from carambola._base.system import patiently, sync_folder
+from carambola._base.system import files_in, patiently, sync_folder
 from carambola._report.folder import MANIFEST, files_in_tables, has_our_manifest, manifest_bytes
 from carambola._report.manifest import read_manifest
 from carambola._report.part_file import written_by_us
@@ -15,7 +15,7 @@ from carambola._report.tables import TABLES
 UNFINISHED = "part--unfinished.parquet"
 """It sorts first and matches every pattern that finds parts. It is text, so readers fail on it."""
 
-_ADVICE = "This table is unfinished. `carambola info` on its report says how to finish it.\n"
+_ADVICE = "This table is unfinished, or was dropped. Run `carambola info` on its report.\n"
 _PART = re.compile(r"part-\d{6}\.parquet")
 
 
@@ -55,10 +55,9 @@ def clear(folder: Path, parts: list[Path], tables_kept: Collection[str], staging
 
 
 def _drop(table: Path, staging: Path) -> None:
-    if list(table.glob("*")) == [table / UNFINISHED]:
+    """One that holds a user's files keeps its marker, or readers might find a table of no rows."""
+    if table.is_dir() and set(files_in(table)) <= {table / UNFINISHED}:
         patiently(lambda: table.rename(staging / table.name))
-    else:  # It holds the user's own files, or is not there.
-        mark_whole(table)
 
 
 def mark_unfinished(table: Path, staging: Path) -> None:

@@ -89,8 +89,7 @@ def text(name: str, facts: dict[str, Any]) -> str:
     lines["size"] = decimal(facts["bytes"])
     lines["written"] = f"{facts['created']} by carambola {facts['package_version']}"
     lines["format"] = f"version {facts['format_version']}; {libraries}"
-    if not facts["complete"]:
-        lines["to finish"] = facts["command"]
+    lines["command" if facts["complete"] else "to finish"] = facts["command"]
     return aligned(lines)
 
 

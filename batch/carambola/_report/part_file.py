@@ -10,15 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from carambola._base.arrow import LONGEST_DELTA, as_arrow
 from carambola._boards.grid import Board, Grid
 from carambola._boards.plan import Part
-from carambola._report.tables import StoredTable
+from carambola._report.tables import Group, StoredTable
 
-GROUP_ROWS = 2**17
-"""Small enough for a row group to stay in the processor's cache from kernel to compressor."""
+GROUP_ROWS = 2**18
+"""Each costs some Python, which only one thread can run. More rows would leave the cache."""
 
 _SPANS, _SPANS_CRC = b"carambola.spans", b"carambola.spans_crc32"
 
@@ -37,35 +39,37 @@ def writer_options(grid: Grid, table: StoredTable) -> dict[str, Any]:
         "data_page_version": "1.0",  # fastparquet misreads deltas in version 2.
         "max_rows_per_page": GROUP_ROWS,
         "write_batch_size": GROUP_ROWS,
-        "data_page_size": 32 * GROUP_ROWS,
+        "data_page_size": 1,  # Each chunk of a column then makes one page, as a test checks.
         "write_statistics": True,  # Dask's filters lose the rows of a column that has none.
         "write_page_checksum": True,
     }
 
 
 def encode(
-    sink: pa.NativeFile,
-    grid: Grid,
-    table: StoredTable,
-    part: Part,
-    groups: Iterable[pa.RecordBatch],
+    sink: pa.NativeFile, grid: Grid, table: StoredTable, part: Part, groups: Iterable[Group]
 ) -> None:
-    """Write one row group a batch, and note in the footer the first and last board of each."""
+    """Write each row group, and note in the footer the first and last board of each."""
     last_n, _ = part.last
     boards_so_far = replace(grid, n=range(grid.n.start, last_n + 1, grid.n.step))
+    to_cut = [name for name in table.deltas(boards_so_far) if name in table.jumping]
     spans = []
     with pq.ParquetWriter(sink, table.schema, **writer_options(boards_so_far, table)) as writer:
         for group in groups:
-            writer.write_batch(group)
-            spans.append(span_of(group))
+            writer.write_table(_cut_at_jumps(group, to_cut) if to_cut else group.rows)
+            spans.append(group.span)
         text = json.dumps(spans, separators=(",", ":")).encode()
         writer.add_key_value_metadata({_SPANS: text, _SPANS_CRC: str(zlib.crc32(text))})
 
 
-def span_of(rows: pa.RecordBatch | pa.Table) -> tuple[Board, Board]:
-    """The first and last board."""
-    n, m = rows["n"], rows["m"]
-    return (n[0].as_py(), m[0].as_py()), (n[-1].as_py(), m[-1].as_py())
+def _cut_at_jumps(group: Group, names: list[str]) -> pa.Table:
+    """In these columns, start a new chunk, and so a new page, after each step that is too long."""
+    rows = group.rows
+    for place in map(rows.schema.get_field_index, names):
+        if (values := group.listed[place]).max() > LONGEST_DELTA:
+            jumps = np.flatnonzero(abs(np.diff(values)) > LONGEST_DELTA) + 1
+            chunks = [*map(as_arrow, np.split(values, jumps))]
+            rows = rows.set_column(place, rows.field(place), pa.chunked_array(chunks))
+    return rows
 
 
 def size_and_digest(path: Path) -> tuple[int, str]:

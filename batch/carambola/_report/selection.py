@@ -26,8 +26,7 @@ from carambola._report.pieces import assembled, copied, expanded, expanded_for, 
 from carambola._report.tables import TABLES, StoredTable
 from carambola.judge import Cell
 
-_GROUPS_PER_BATCH = 16
-_GROUPS_PER_READ = 4
+_GROUPS_PER_READ, _GROUPS_PER_BATCH, _PIECES_PER_BATCH = 2, 8, 16
 _HEADROOM = 1.2
 """A read takes the memory of its result, and a little for the row groups on their way there."""
 
@@ -48,7 +47,7 @@ class Selection:
 
     def batches(self) -> Iterator[pd.DataFrame]:
         for pieces in self._reads(_GROUPS_PER_BATCH):
-            while batch := list(islice(pieces, _GROUPS_PER_BATCH)):
+            while batch := list(islice(pieces, _PIECES_PER_BATCH)):
                 yield assembled(batch, self.columns, sum(piece.rows for piece in batch))
 
     @cached_property

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from carambola._base.arrow import as_arrow, as_numpy, outcome_array
-from carambola._boards.grid import Grid
+from carambola._base.arrow import LONGEST_DELTA, as_arrow, as_numpy, outcome_array
+from carambola._boards.grid import Board, Grid
 from carambola._boards.listing import BOARDS, CARAMBOLAS, RUNS, SHOTS, Listing
 from carambola._boards.plan import Part
 from carambola._boards.strips import boards_of
@@ -21,8 +21,22 @@ TOTALS = ("shots", *OUTCOMES)
 """The columns of `boards` that add up."""
 
 _LONG_LEG = 2000
-_MOST_IN_DELTAS = 2**27
-"""fastparquet misreads deltas of larger values. Only `boards` can hold any."""
+_ROWS_WORTH_A_PAGE = 64
+_ALL_SHOTS_OF_A_BOARD = "shots", "corner", "cushion_limit"
+"""The columns that may jump by that many, where `n` changes or the white meets a corner."""
+
+
+class Group(NamedTuple):
+    """One row group, as the kernel listed it and as Arrow holds it."""
+
+    listed: OutColumns
+    rows: pa.Table
+
+    @property
+    def span(self) -> tuple[Board, Board]:
+        """The first and last board."""
+        side = self.listed.item
+        return (side(0, 0), side(1, 0)), (side(0, -1), side(1, -1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +50,10 @@ class StoredTable:
     deltas: Callable[[Grid], Sequence[str]]
     """The columns that Parquet stores as differences; docs/performance.md gives the reasons."""
     zstd_level: int = -5
-    finish: Callable[[OutColumns, int], list[Any]] = lambda listed, _: [*map(as_arrow, listed)]
-    """From what the kernel listed to the table's arrays."""
+    jumping: Sequence[str] = ()
+    """The columns whose steps may pass `LONGEST_DELTA`."""
+    finish: Callable[[OutColumns, int], list[Any]] | None = None
+    """From what the kernel listed to the table's arrays, if they are not just views of it."""
     replays: Callable[[Iterable[Column], int], bool] = lambda stored, cushions: True
     """Whether the per-shot kernel, which shares no listing with the tables, agrees with these."""
     replayed_per_row: int = 0
@@ -54,11 +70,15 @@ class StoredTable:
             for name in self.listing.columns
         )
 
-    def groups(self, grid: Grid, part: Part, group_rows: int) -> Iterator[pa.RecordBatch]:
+    def groups(self, grid: Grid, part: Part, group_rows: int) -> Iterator[Group]:
         """A part's rows, listed afresh. Each group overwrites the last."""
-        boards = boards_of(grid)
+        boards, rows = boards_of(grid), None
         for listed in self.listing.batches(boards, part.position(boards), part.rows, group_rows):
-            yield pa.record_batch(self.finish(listed, grid.cushions), schema=self.schema)
+            if self.finish:
+                rows = pa.table(self.finish(listed, grid.cushions), schema=self.schema)
+            elif rows is None or len(rows) != listed.shape[1]:  # New views would hold the GIL.
+                rows = pa.table([*map(as_arrow, listed)], schema=self.schema)
+            yield Group(listed, rows)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker in another process is sent only the name."""
@@ -108,14 +128,17 @@ def _long_legs(grid: Grid) -> bool:
     return min(grid.n.stop, grid.m.stop) > _LONG_LEG
 
 
-def _narrow_board_columns(grid: Grid) -> list[str]:
-    """Those whose values are small enough for deltas on every board."""
+def _smooth_board_columns(grid: Grid) -> list[str]:
+    """Those with few steps too long for a delta, or none."""
     a, b = grid.n.stop - 2, grid.m.stop - 2  # Of the largest.
-    shots = 4 * (a - 1) * (b - 1)
-    most = dict.fromkeys(["shots", "corner", "cushion_limit"], shots)
-    most["early_hit"] = 4 * grid.cushions * min(a, b)  # No leg is longer than the shorter side.
-    most["steps_to_corner"] = a * b
-    return [name for name in BOARDS.columns if most.get(name, 0) < _MOST_IN_DELTAS]
+    shots_per_m = 4 * (a - 1)
+    usual_step = shots_per_m * b
+    if len(grid.m) >= _ROWS_WORTH_A_PAGE * (grid.cushions + 1):  # Corners come with cushions.
+        usual_step = shots_per_m * (grid.m.step + grid.cushions + 1)
+    steps = dict.fromkeys(_ALL_SHOTS_OF_A_BOARD, usual_step)
+    steps["early_hit"] = 4 * grid.cushions * min(a, b)  # No leg is longer than the shorter side.
+    steps["steps_to_corner"] = a * b
+    return [name for name in BOARDS.columns if steps.get(name, 0) <= LONGEST_DELTA]
 
 
 _ALL = (
@@ -124,7 +147,8 @@ _ALL = (
         BOARDS,
         carambolas=lambda rows: int(as_numpy(rows["carambola"]).sum()),
         total_rows=lambda grid, totals: grid.boards,
-        deltas=_narrow_board_columns,
+        deltas=_smooth_board_columns,
+        jumping=_ALL_SHOTS_OF_A_BOARD,
     ),
     StoredTable(
         "carambolas",

@@ -6,9 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
-
-from carambola._base.arrow import as_numpy
 from carambola._base.errors import ReportError
 from carambola._base.progress import announcing_compiles, progress_bar
 from carambola._base.threads import threaded_map
@@ -23,7 +20,6 @@ from carambola._report.part_file import (
     opened,
     read_groups,
     size_and_digest,
-    span_of,
 )
 
 _MOST_FAULTS_SHOWN = 20
@@ -76,7 +72,7 @@ def verify(
             if held[table] != (total := manifest.totals["carambola"]):
                 raise ReportError(
                     f"{folder} has {held[table]:,} carambolas in `{table}`, and its manifest "
-                    f"counts {total:,}; sweep again with --overwrite"
+                    f"counts {total:,}; run: {manifest.parameters.command(folder)} --overwrite"
                 )
         reds_tested = recount(grid, workers, progress) if exhaustive else 0
     replayed = sum(entry.part.rows * entry.table.replayed_per_row for entry in entries)
@@ -96,19 +92,18 @@ def _examine(folder: Path, grid: Grid, entry: Entry) -> tuple[str | None, int]:
 
 
 def _check_rows(folder: Path, grid: Grid, entry: Entry) -> int:
-    """Replay stored rows, then list the rows again to show that none is lost or repeated."""
+    """List the rows again, to show that none is lost or repeated, and then replay them."""
     table, _, part = entry
     carambolas, spans = 0, []
     with opened(folder / entry.name, table, part) as file:
         group_rows = file.metadata.row_group(0).num_rows if part.rows else 1
-        for group, expected in enumerate(table.groups(grid, part, group_rows)):
-            stored = read_groups(file, [group])
-            if not table.replays(map(as_numpy, stored.columns), grid.cushions):
-                raise DamageError("it holds a shot that does not score as stored")
-            if not stored.equals(pa.Table.from_batches([expected])):
+        for number, group in enumerate(table.groups(grid, part, group_rows)):
+            if not read_groups(file, [number]).equals(group.rows):
                 raise DamageError("its rows are not the ones that belong there")
-            carambolas += table.carambolas(stored)
-            spans.append(span_of(stored))
+            if not table.replays(group.listed, grid.cushions):
+                raise DamageError("it holds a shot that does not score as stored")
+            carambolas += table.carambolas(group.rows)
+            spans.append(group.span)
         # Readers skip parts and row groups by these, so a wrong one would hide rows.
         if spans != group_spans(file):
             raise DamageError("its index of row groups names the wrong boards")

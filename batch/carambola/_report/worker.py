@@ -1,5 +1,6 @@
 """What a worker does. It is the same on a thread, in a process and on a cluster."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from carambola._base.errors import ReportError
 from carambola._boards.grid import Grid
 from carambola._report.manifest import Entry
 from carambola._report.part_file import GROUP_ROWS, encode, size_and_digest
+from carambola._report.tables import Group
 
 
 class Orders(NamedTuple):
@@ -67,8 +69,9 @@ def _write(orders: Orders, entry: Entry, path: Path) -> tuple[int, str]:
     return size_and_digest(path)
 
 
-def _groups_while_wanted(orders: Orders, entry: Entry) -> Iterator[pa.RecordBatch]:
+def _groups_while_wanted(orders: Orders, entry: Entry) -> Iterator[Group]:
+    staging = str(orders.staging)
     for group in entry.table.groups(orders.grid, entry.part, GROUP_ROWS):
-        if not orders.staging.is_dir():
+        if not os.access(staging, os.F_OK):  # `Path.is_dir` would hold the GIL for longer.
             raise ReportError("the sweep has stopped")
         yield group
