@@ -34,7 +34,8 @@ def empty_endings(rows: int) -> Endings:
 def play(shots: Shots, cushions: int | Column, endings: Endings) -> None:
     """Fill `endings` by the fastest kernel, given one count of cushions or one for each shot."""
     if isinstance(cushions, np.ndarray):
-        fewest, most, each = cushions.min(initial=0), cushions.max(initial=0), cushions
+        each = cushions
+        fewest, most = each.min(initial=MAX_SHOT_CUSHIONS), each.max(initial=0)
     else:
         fewest, most, each = cushions, cushions, _ALL_ALIKE
 

@@ -110,6 +110,24 @@ def whole_numbers(name: str, column: "pd.Series[Any]") -> Numbers:
     return values
 
 
+def numbers_within(
+    frame: pd.DataFrame,
+    name: str,
+    low: int,
+    too_low: str,
+    high: int = INT64_MAX,
+    too_high: str = "",
+) -> NDArray[np.int64]:
+    """A column of whole numbers. The first that is out of bounds is refused by its row and rule."""
+    with naming_rows(frame):
+        values = whole_numbers(name, frame[name]).astype(np.int64, copy=False)
+        for row in np.flatnonzero((values < low) | (values > high))[:1].tolist():
+            raise broken_rule(
+                name, int(values[row]), too_low if values[row] < low else too_high, row
+            )
+    return values
+
+
 def _checked_one_by_one(name: str, values: list[object]) -> Numbers:
     checked: list[int] = []
     try:

@@ -3,17 +3,11 @@
 from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from carambola._base.errors import InputError, broken_rule
-from carambola._base.frames import Tabular, as_frame, naming_rows, whole_numbers
-from carambola._base.rules import (
-    TOO_SHORT,
-    checked_pair,
-    checked_sweep_cushions,
-    whole_number,
-)
+from carambola._base.frames import Tabular, as_frame, numbers_within
+from carambola._base.rules import TOO_SHORT, checked_pair, checked_sweep_cushions, whole_number
 from carambola._boards.grid import (
     TOO_LONG,
     Grid,
@@ -76,17 +70,8 @@ def listed_sides(
     frame: pd.DataFrame, names: Sequence[str] = ("n", "m"), shortest: int = 3
 ) -> list[Column]:
     """These columns of sides. An illegal one is refused with its row."""
-    columns = []
-    with naming_rows(frame):
-        for name in names:
-            sides = whole_numbers(name, frame[name]).astype(np.int64, copy=False)
-            illegal = (sides < shortest) | (sides > MAX_SWEEP_SIDE)
-            if illegal.any():
-                row = int(illegal.argmax())
-                side = int(sides[row])
-                raise broken_rule(name, side, TOO_SHORT if side < 3 else TOO_LONG, row)
-            columns.append(sides)
-    return columns
+    limits = shortest, TOO_SHORT, MAX_SWEEP_SIDE, TOO_LONG
+    return [numbers_within(frame, name, *limits) for name in names]
 
 
 def checked_red(red: Cell) -> Cell:

@@ -6,15 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from carambola._base.errors import broken_rule
-from carambola._base.frames import (
-    Tabular,
-    as_frame,
-    naming_rows,
-    whole_numbers,
-    with_columns,
-    with_results,
-)
+from carambola._base.frames import Tabular, as_frame, numbers_within, with_columns, with_results
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_bar
 from carambola._base.threads import threaded_map, worker_count
@@ -89,17 +81,10 @@ def summarize_reds(
     if reds is None:
         return _every_red(chosen, workers, progress)
     frame = as_frame(reds, ("red_x", "red_y"))
-    with naming_rows(frame):
-        cells = {name: _coordinates(name, frame[name]) for name in ("red_x", "red_y")}
+    rule = "a red is off the walls, at 1 or more"
+    cells = {name: numbers_within(frame, name, 1, rule).copy() for name in ("red_x", "red_y")}
     counts = _given_reds(chosen, cells["red_x"], cells["red_y"], workers, progress)
     return with_results(with_columns(frame, cells), {"carambola": counts})
-
-
-def _coordinates(name: str, column: "pd.Series[int]") -> Column:
-    values = whole_numbers(name, column).astype(np.int64)
-    for row in np.flatnonzero(values < 1)[:1].tolist():
-        raise broken_rule(name, int(values[row]), "a red is off the walls, at 1 or more", row)
-    return values
 
 
 def _given_reds(boards: Boards, xs: Column, ys: Column, workers: int, progress: bool) -> Column:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from carambola._base.errors import InputError, broken_rule
-from carambola._base.frames import Tabular, as_frame, naming_rows, whole_numbers
+from carambola._base.errors import InputError
+from carambola._base.frames import Tabular, as_frame, numbers_within
 from carambola._boards.grid import Grid
 from carambola._report.reader import Report, grid_of
 from carambola_kernels.constants import MAX_SIDE
@@ -61,8 +61,8 @@ def _of_table(table: Tabular, down: str, across: str, column: str, lowest: int) 
     frame = as_frame(table, [down, across, column])
     if frame.empty:
         raise InputError("the table has no rows to draw")
-    with naming_rows(frame):
-        rows, columns = _positions(frame, down, lowest), _positions(frame, across, lowest)
+    limits = lowest, f"must be at least {lowest}", MAX_SIDE, f"must be at most {MAX_SIDE:,}"
+    rows, columns = numbers_within(frame, down, *limits), numbers_within(frame, across, *limits)
     values = _floats(frame, column)
 
     places = rows * (MAX_SIDE + 1) + columns
@@ -78,16 +78,6 @@ def _of_table(table: Tabular, down: str, across: str, column: str, lowest: int) 
     parts = np.split(firsts, range(_BATCH_ROWS, len(firsts), _BATCH_ROWS))
     batches = [(rows[part], columns[part], values[part]) for part in parts]
     return Source(_covering(rows), _covering(columns), batches)
-
-
-def _positions(frame: pd.DataFrame, name: str, lowest: int) -> Integers:
-    values = whole_numbers(name, frame[name])
-    least, greatest = int(values.argmin()), int(values.argmax())
-    if values[least] < lowest:
-        raise broken_rule(name, int(values[least]), f"must be at least {lowest}", least)
-    if values[greatest] > MAX_SIDE:
-        raise broken_rule(name, int(values[greatest]), f"must be at most {MAX_SIDE:,}", greatest)
-    return values.astype(np.int64, copy=False)
 
 
 def _floats(frame: pd.DataFrame, name: str) -> Floats:
