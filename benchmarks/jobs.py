@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.dataset
+import pyarrow.parquet as pq
 
 import carambola
 from carambola._base.frames import as_frame
@@ -20,6 +21,7 @@ SHOT = ["n", "m", "white_x", "white_y", "red_x", "red_y"]
 MOVED = ["x", "y", "vx", "vy"]
 BEST_RED = 1, 7
 MOST_CUSHIONS_PER_SHOT = 10
+WIDE, NARROW = 2000, 40
 
 
 class Implementation(NamedTuple):
@@ -87,8 +89,39 @@ def random_balls(rows, folder):
 
 
 def shots_file(rows, folder):
-    pyarrow.csv.write_csv(pa.table(random_shots(rows, folder)), folder / "shots.csv")
-    return folder / "shots.csv"
+    return saved(random_shots(rows, folder), folder / "shots.csv")
+
+
+def saved(table, path):
+    (pyarrow.csv.write_csv if path.suffix == ".csv" else pq.write_table)(pa.table(table), path)
+    return path
+
+
+def shots_in_parquet(rows, folder):
+    return saved(random_shots(rows, folder), folder / "shots.parquet")
+
+
+def shots_with_notes(rows, folder):
+    random = np.random.default_rng(0)
+    stakes, players = random.integers(0, 10**5, (2, rows))
+    notes = {"stake": stakes / 100, "player": "player " + pd.Series(players).astype(str)}
+    return saved(random_shots(rows, folder).assign(**notes), folder / "shots.csv")
+
+
+def wide_and_narrow(suffix, cells, folder):
+    """Shots with so many cells of other numbers, in many columns and in few."""
+    files = {}
+    for columns in (WIDE, NARROW):
+        numbers = np.random.default_rng(0).integers(0, 1000, (cells // columns, columns))
+        others = pd.DataFrame(numbers).add_prefix("other ")
+        table = random_shots(len(others), folder).join(others)
+        files[columns] = saved(table, folder / f"{columns}{suffix}")
+    return files
+
+
+def _other_cells(path):
+    names = pq.read_schema(path).names
+    return _rows(path) * sum(name.startswith("other ") for name in names)
 
 
 def untidy_file(spoil, rows, folder):
@@ -191,6 +224,7 @@ SIMULATE_WITH = {k: _on_shots(f"simulate, {k} cushions", (10**7,), k) for k in (
 SIMULATE_EACH = Job(
     "simulate, cushions per shot", "shots", (10**7,), 2000, shots_with_cushions, _rows, _endings
 )
+SIMULATE_SHORT = _on_shots("simulate, a short call", (10**5,), 3, repeats=200)
 SIMULATE_FEW = _on_shots("simulate, few shots", (1000,), 3, repeats=200)
 SIMULATE_FILE = Job(
     "simulate a CSV file",
@@ -210,6 +244,25 @@ SIMULATE_UNTIDY = [
         implementations=[],
     )
     for name, spoil in UNTIDY.items()
+]
+PARQUET_TO_PARQUET, CSV_TO_PARQUET = (
+    replace(SIMULATE_FILE, name=name, sizes=(8 * 10**6,), make_input=make, implementations=[])
+    for name, make in (
+        ("simulate, Parquet to Parquet", shots_in_parquet),
+        ("simulate, CSV with numbers and text to Parquet", shots_with_notes),
+    )
+)
+WIDE_TO_PARQUET = [
+    Job(
+        f"simulate, {form} with {WIDE:,} more columns to Parquet",
+        unit="cells",
+        sizes=(4 * 10**7,),
+        tiny=2 * WIDE,
+        make_input=partial(wide_and_narrow, f".{form.lower()}"),
+        work=_other_cells,
+        answer=pd.read_parquet,
+    )
+    for form in ("Parquet", "CSV")
 ]
 EXHAUSTIVE = Job(
     "verify --exhaustive",
@@ -237,6 +290,6 @@ READ_BOARD = Job(
 JOBS = [
     *(SWEEP, RUNS, EXPAND, READ_BOARD, SUMMARIZE, ONE_RED, REDS, MANY_REDS, GIVEN_REDS),
     EXHAUSTIVE,
-    *(SIMULATE, *SIMULATE_WITH.values(), SIMULATE_EACH, SIMULATE_FEW, MOVE),
-    *(SIMULATE_FILE, *SIMULATE_UNTIDY),
+    *(SIMULATE, *SIMULATE_WITH.values(), SIMULATE_EACH, SIMULATE_SHORT, SIMULATE_FEW, MOVE),
+    *(SIMULATE_FILE, *SIMULATE_UNTIDY, PARQUET_TO_PARQUET, CSV_TO_PARQUET, *WIDE_TO_PARQUET),
 ]

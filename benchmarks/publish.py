@@ -19,6 +19,8 @@ HEADLINES = {
     "one red": "One red, on every board to size {size:,}",
     "simulate": "`simulate`",
     "simulate a CSV file": "`simulate` on a CSV file",
+    "simulate, Parquet to Parquet": "`simulate`, from Parquet to Parquet",
+    "simulate, CSV with numbers and text to Parquet": "`simulate`, from CSV to Parquet",
 }
 
 
@@ -81,7 +83,8 @@ def speed(row):
 
 
 def bytes_a_row(row):
-    return f" ({figure(row.bytes / row.work)} B)" if row.job.startswith("sweep") else ""
+    in_parquet = row.job.startswith("sweep") or row.job.endswith("Parquet")
+    return f" ({figure(row.bytes / row.work)} B)" if in_parquet else ""
 
 
 def compared(ratio, name):

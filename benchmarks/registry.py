@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 import carambola
 from benchmarks.jobs import (
     BEST_RED,
+    CSV_TO_PARQUET,
     EXHAUSTIVE,
     EXPAND,
     GIVEN_REDS,
@@ -22,7 +23,9 @@ from benchmarks.jobs import (
     MOST_CUSHIONS_PER_SHOT,
     MOVE,
     MOVED,
+    NARROW,
     ONE_RED,
+    PARQUET_TO_PARQUET,
     READ_BOARD,
     REDS,
     RUNS,
@@ -30,14 +33,17 @@ from benchmarks.jobs import (
     SIMULATE_EACH,
     SIMULATE_FEW,
     SIMULATE_FILE,
+    SIMULATE_SHORT,
     SIMULATE_UNTIDY,
     SIMULATE_WITH,
     SUMMARIZE,
     SWEEP,
+    WIDE,
+    WIDE_TO_PARQUET,
 )
 from benchmarks.peers import in_duckdb, in_numba, in_polars, vectorised
 from carambola._base.chunks import for_each_chunk
-from carambola._bench.entrants import NUMPY, OURS, PEERS, STEPPER
+from carambola._bench.entrants import NUMPY, OURS, PEERS, STEPPER, ours
 from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
 from carambola._boards.listing import BOARDS, CARAMBOLAS
@@ -181,6 +187,14 @@ def simulate_leg_by_leg(shots, threads):
     return in_numba.play(*(shots[name].to_numpy() for name in shots))
 
 
+@SIMULATE_SHORT.add(OURS)
+def play_without_a_frame(shots, threads):
+    return ours(3, threads)(*(shots[name].to_numpy() for name in shots))
+
+
+SIMULATE_SHORT.add("a parallel Numba loop")(simulate_leg_by_leg)
+SIMULATE_SHORT.add("on one thread", answers=False)(lambda shots, _: play_without_a_frame(shots, 1))
+SIMULATE_SHORT.add("with its DataFrame", answers=False)(partial(simulate, 3))
 SIMULATE_EACH.add(OURS)(partial(simulate, "wanted"))
 SIMULATE_EACH.add(f"with {MOST_CUSHIONS_PER_SHOT} cushions for all", answers=False)(
     partial(simulate, MOST_CUSHIONS_PER_SHOT)
@@ -264,6 +278,15 @@ SIMULATE_FILE.add("Polars")(in_polars.simulate_file)
 for job in SIMULATE_UNTIDY:
     job.add(OURS, prepare=itemgetter("untidy"))(simulate_file)
     job.add("on the tidy file", prepare=itemgetter("tidy"))(simulate_file)
+
+to_parquet = partial(simulate_file, target=Path("played.parquet"))
+for job in (PARQUET_TO_PARQUET, CSV_TO_PARQUET):
+    job.add(OURS)(to_parquet)
+    job.add("Polars")(partial(in_polars.simulate_file, target=Path("played.parquet")))
+for job in WIDE_TO_PARQUET:
+    job.add(OURS, prepare=itemgetter(WIDE), slow=True)(to_parquet)
+    yardstick = f"as many cells in {NARROW} columns"
+    job.add(yardstick, prepare=itemgetter(NARROW), slow=True, answers=False)(to_parquet)
 
 
 @READ_BOARD.add(OURS, threaded=False)

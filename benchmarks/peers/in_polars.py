@@ -57,10 +57,14 @@ def simulate_file(source, threads, target=Path("played.csv")):
     """Polars reads and writes, a batch at a time, around our `simulate`."""
 
     def play(batch):
-        shots = {column.name: column.to_numpy() for column in batch}
+        shots = {column.name: column.to_numpy() for column in batch[:, :6]}
         return batch.hstack(pl.from_pandas(carambola.simulate(shots, workers=1).iloc[:, 6:]))
 
-    shots = pl.scan_csv(source)
+    shots = pl.scan_csv(source) if source.suffix == ".csv" else pl.scan_parquet(source)
     schema = play(shots.head(1).collect()).schema
-    shots.map_batches(play, streamable=True, schema=schema).sink_csv(target)
+    played = shots.map_batches(play, streamable=True, schema=schema)
+    if target.suffix == ".csv":
+        played.sink_csv(target)
+    else:
+        played.sink_parquet(target, compression="snappy", statistics=False)
     return target

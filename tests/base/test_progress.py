@@ -50,7 +50,7 @@ def test_quick_or_unwanted_progress_shows_nothing(capsys, monkeypatch, clock, sc
 def test_commands_log_only_beside_their_results(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(progress, "_FIRST_LOG_WAIT", 0)
     (tmp_path / "in.csv").write_text(SHOTS)
-    assert "Wrote: 1" in cli("simulate", tmp_path / "in.csv", "-o", tmp_path / "out.csv").err
+    assert "Played: 1" in cli("simulate", tmp_path / "in.csv", "-o", tmp_path / "out.csv").err
     assert "Sweeping: 100%" in cli("sweep", 9, "-o", tmp_path / "report").err
     verified = cli("verify", tmp_path / "report")
     assert ("Verifying: 100%" in verified.err, "Verifying" in verified.out) == (True, False)

@@ -1,6 +1,6 @@
 import pytest
 
-from carambola._files import records
+from carambola._files import parquet_output, records
 
 
 @pytest.fixture
@@ -15,5 +15,10 @@ def simulate(cli, tmp_path):
 
 
 @pytest.fixture
-def small_blocks(monkeypatch):
+def small_row_groups(monkeypatch):
+    monkeypatch.setattr(parquet_output, "_LEAST_COLUMN_BYTES", 0)
+
+
+@pytest.fixture
+def small_blocks(monkeypatch, small_row_groups):
     monkeypatch.setattr(records, "BLOCK_CHARS", 131)

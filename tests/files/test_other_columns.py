@@ -88,7 +88,7 @@ def tables(draw, kinds):
 
 
 @pytest.fixture
-def through(cli, tmp_path, monkeypatch):
+def through(cli, tmp_path, monkeypatch, small_row_groups):
     """Play `in.parquet` in tiny blocks."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(parquet_file, "BLOCK_ROWS", 2)
@@ -265,6 +265,38 @@ def test_a_type_that_would_come_out_as_raw_bytes_is_refused(cli, tmp_path):
     shots = duckdb.from_df(pd.DataFrame([SHOT])).project("*, INTERVAL 3 DAY AS wait")
     shots.write_parquet(str(tmp_path / "in.parquet"))
     assert "column wait is an INTERVAL" in cli("simulate", tmp_path / "in.parquet").err
+
+
+def save_in_duckdb(value):
+    duckdb.from_df(pd.DataFrame([SHOT])).project(f"*, {value} AS other").write_parquet("in.parquet")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(f"'infinity'::{kind}" for kind in ("DATE", "TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_NS")),
+        *("'-infinity'::DATE", "'200000-01-01'::TIMESTAMPTZ", "'24:00:00'::TIME"),
+    ],
+)
+def test_a_time_that_text_cannot_spell_is_refused_for_csv_alone(cli, through, value):
+    save_in_duckdb(value)
+    result = cli("simulate", "in.parquet")
+    assert (result.code, result.out, "cannot hold column other" in result.err) == (2, "", True)
+    assert pq.read_table(through())["other"] == pq.read_table("in.parquet")["other"]
+
+
+def test_json_inside_a_struct_passes_through(through):
+    save_in_duckdb("{'a': '{}'::JSON}")
+    assert duckdb.read_parquet(through()).project("other").fetchall() == [({"a": "{}"},)]
+
+
+@pytest.mark.filterwarnings("ignore:.*fastparquet")
+@pytest.mark.parametrize("target", ["out.csv", "out.parquet"])
+def test_a_timedelta_that_fastparquet_saved_is_refused(cli, through, target):
+    shots = pd.DataFrame({**SHOT, "wait": [pd.Timedelta(hours=25)]})
+    shots.to_parquet("in.parquet", engine="fastparquet")
+    result = cli("simulate", "in.parquet", "-o", target)
+    assert (result.code, "column wait is a timedelta" in result.err) == (2, True)
 
 
 @pytest.mark.parametrize(

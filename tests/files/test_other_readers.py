@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import carambola
-from carambola._files import parquet_file
+from carambola._files import parquet_file, records
 from carambola._files.output import saving
 from tests import oracle
 
@@ -49,7 +49,7 @@ def in_polars(path, column, value):
 
 
 @pytest.fixture
-def played(cli, tmp_path, monkeypatch):
+def played(cli, tmp_path, monkeypatch, small_row_groups):
     """Play the shots with these other columns, into several row groups."""
     monkeypatch.setattr(parquet_file, "BLOCK_ROWS", GROUP_ROWS)
 
@@ -107,3 +107,44 @@ def test_fastparquet_reads_what_pyarrow_does(cli, tmp_path, command):
     assert cli(*command, tmp_path / "in.parquet", "-o", target).code == 0
     theirs, ours = (pd.read_parquet(target, engine=name) for name in ("fastparquet", "pyarrow"))
     assert theirs.to_csv() == ours.to_csv()
+
+
+def ways_to_store(path, column):
+    group = pq.read_metadata(path).row_group(0)
+    return group.column(pq.read_schema(path).names.index(column)).encodings
+
+
+@pytest.mark.filterwarnings("ignore:.*fastparquet")
+@pytest.mark.parametrize("source", ["in.csv", "in.parquet"])
+@pytest.mark.parametrize(("last_side", "deltas"), [(10**7, True), (2**29, False), (10**9, False)])
+def test_deltas_are_used_only_if_fastparquet_reads_every_row(
+    cli, tmp_path, monkeypatch, small_blocks, source, last_side, deltas
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(parquet_file, "BLOCK_ROWS", 100)
+    shots = pd.concat([*[SHOTS[100:200]] * 2, carambola.sample_shots(90, last_side, aimed=False)])
+    getattr(shots, source.replace("in.", "to_"))(source, index=False)
+    assert cli("simulate", source, "-o", "out.parquet").code == 0
+    assert ("DELTA_BINARY_PACKED" in ways_to_store("out.parquet", "red_y")) == deltas
+    expected = carambola.simulate(shots).to_numpy().tolist()
+    for theirs in (
+        *(pd.read_parquet("out.parquet", engine=name) for name in ("fastparquet", "pyarrow")),
+        duckdb.read_parquet("out.parquet").df(),
+        pl.read_parquet("out.parquet"),
+    ):
+        assert theirs.to_numpy().tolist() == expected
+
+
+def test_a_column_of_a_few_distant_values_keeps_its_dictionary(cli, tmp_path):
+    shots = carambola.sample_shots(5000, aimed=False)
+    shots.assign(n=1000, white_x=999 * (shots.white_x > 0)).to_parquet(tmp_path / "in.parquet")
+    cli("simulate", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
+    assert "RLE_DICTIONARY" in ways_to_store(tmp_path / "out.parquet", "white_x")
+    assert "DELTA_BINARY_PACKED" in ways_to_store(tmp_path / "out.parquet", "red_x")
+
+
+def test_small_blocks_are_gathered_into_row_groups(simulate, tmp_path, monkeypatch):
+    monkeypatch.setattr(records, "BLOCK_CHARS", 5000)
+    simulate(pd.concat([SHOTS] * 25).to_csv(index=False), "-o", tmp_path / "out.parquet")
+    written = pq.read_metadata(tmp_path / "out.parquet")
+    assert (written.num_rows, written.num_row_groups) == (10_000, 3)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.dataset
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -15,7 +16,7 @@ from pandas.testing import assert_frame_equal, assert_index_equal
 
 import carambola
 from carambola._files import parquet_file
-from tests import oracle
+from tests import commands, oracle
 from tests.files.test_delimited import HEADER, ROWS
 
 SHOT = dict(zip(oracle.SHOT, [7, 10, 0, 0, 4, 2], strict=True))
@@ -135,7 +136,27 @@ def test_an_index_is_never_moved(cli):
     [
         (["10", "9", ""], "int64", [10, 9, None]),
         ([" -3", '""', str(LONG)], "int64", [-3, None, LONG]),
-        (["1", "2.50", "-inf", "1e-3"], "double", [1, 2.5, -np.inf, 0.001]),
+        (["1", "2.5", "-inf", "1e-3"], "double", [1, 2.5, -np.inf, 0.001]),
+        (["10", "9.5", "5.0", "1e-07", "2e5", "-0"], "double", [10, 9.5, 5, 1e-7, 2e5, 0]),
+        (["1.50", "2.00", "inf"], "double", [1.5, 2, np.inf]),
+        (["17", "1e-07"], "double", [17, 1e-7]),
+        (["NaN", "3", " NA "], "int64", [None, 3, None]),
+        ([*[""] * 50, "NA", "0.5"], "double", [*[None] * 51, 0.5]),
+        ([*["2e5"] * 50, "0.5"], "double", [*[2e5] * 50, 0.5]),
+        ([*["1"] * 50, "0.5"], "double", [*[1] * 50, 0.5]),
+        (["", ""], "string", [None, None]),
+        *(
+            (cells, "string", cells)
+            for cells in (
+                ["3.1", "3.10"],
+                ["3.10", *["3.9"] * 50],
+                ["1.700", "950"],
+                ["12E3", "2e5", "17"],
+                ["NA", "NaN", "inf"],
+                ["1", "-", "."],
+                [str(LONG + 1), "1"],
+            )
+        ),
         (["0.30000000000000004", "1.125"], "double", [0.1 + 0.2, 1.125]),
         *(
             (["1"] * 50 + [last], "string", ["1"] * 50 + [last])
@@ -152,9 +173,45 @@ def test_csv_numbers_are_numbers_in_parquet_if_they_say_the_same(simulate, writt
     assert (str(column.type), column.to_pylist()) == (kind, stored)
 
 
-def test_between_semicolons_a_point_may_set_off_thousands(simulate):
-    simulate(f"{HEADER},price\n{ROWS[0]},1.700\n".replace(",", ";"), "-o", "out.parquet")
-    assert pd.read_parquet("out.parquet").price.tolist() == ["1.700"]
+@pytest.mark.parametrize(
+    ("separator", "written", "numbers"),
+    [
+        (";", ["1,5", "2,25", "-3"], [1.5, 2.25, -3]),
+        (";", ["1,50", "0,25"], [1.5, 0.25]),
+        (";", ["0,125", "1,5e-3"], [0.125, 0.0015]),
+        (";", ["1.5", "2"], [1.5, 2]),
+        *((";", cells, None) for cells in (["1.700"], ["1,234"], ["3,9", "3,10"], ["1,5", "2.5"])),
+        ("\t", ["1.700", "950"], None),
+        ("\t", ["1,5", "2,25"], None),
+    ],
+)
+def test_a_comma_is_a_decimal_mark_only_between_semicolons(simulate, separator, written, numbers):
+    header, row = (line.replace(",", separator) for line in (f"{HEADER},price", f"{ROWS[0]},"))
+    simulate("\n".join([header, *(row + cell for cell in written)]), "-o", "out.parquet")
+    assert pd.read_parquet("out.parquet").price.tolist() == (numbers or written)
+
+
+def test_each_column_has_its_own_type(simulate):
+    simulate(f"a,b,{HEADER},c,d\n1,x,{ROWS[0]},0.5,\n2,3,{ROWS[0]},7,4", "-o", "out.parquet")
+    others = pq.read_table("out.parquet", columns=list("abcd")).to_pydict()
+    assert others == {"a": [1, 2], "b": ["x", "3"], "c": [0.5, 7], "d": [None, 4]}
+
+
+@pytest.mark.slow
+def test_a_pipe_is_played_again_if_its_last_cell_changes_a_type():
+    text = f"{HEADER},id\n" + f"{ROWS[0]},1\n" * 400_000 + f"{ROWS[0]},x\n"
+    assert commands.run("simulate", "-", "-o", "out.parquet", stdin=text.encode()).code == 0
+    assert pq.read_table("out.parquet")["id"].to_pylist() == [*["1"] * 400_000, "x"]
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(101, 106, name="id"), pd.RangeIndex(10, 0, -2)])
+def test_an_index_that_is_split_over_files_is_kept(cli, index):
+    sizes = {"max_rows_per_file": 3, "max_rows_per_group": 3}
+    pyarrow.dataset.write_dataset(
+        pa.table(pd.DataFrame(SHOT, index)), "in", format="parquet", **sizes
+    )
+    cli("simulate", "in", "-o", "out.parquet")
+    assert_index_equal(pd.read_parquet("out.parquet").index, index, exact=False)
 
 
 def test_a_column_with_no_name_passes_through(simulate):

@@ -1,7 +1,11 @@
 """Parquet input, both outputs, and `move`."""
 
 import os
+import re
+import shutil
+from decimal import Decimal
 
+import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -9,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import carambola
-from carambola._files.delimited_output import encode_delimited
+from carambola._files.delimited_output import Dialect, encode_delimited
 from tests import commands, oracle
 from tests.files.test_delimited import CLEAN, HEADER, RESULT, ROWS, cells, noted
 
@@ -60,6 +64,18 @@ def test_a_reports_carambolas_all_score_again(cli, small_parts, tmp_path):
     assert "this one holds boards" in cli("simulate", report.path).err
 
 
+def test_a_reports_shots_are_played_with_its_cushions_unless_others_are_given(cli, tmp_path):
+    def outcomes(*arguments):
+        return {row[-5] for row in cells(cli("simulate", *arguments).out)[1:]}
+
+    table = carambola.sweep(tmp_path / "report", 12, cushions=5).path / "carambolas"
+    assert outcomes(table) == outcomes(table / "part-000000.parquet") == {"carambola"}
+    assert outcomes(table, "--cushions", 3) == {"cushion_limit"}
+    copy = shutil.copytree(table, tmp_path / "copy")
+    assert "tells its cushions" in cli("simulate", copy).err
+    assert outcomes(copy, "--cushions", 5) == {"carambola"}
+
+
 @pytest.mark.parametrize(
     ("second", "message"),
     [
@@ -101,10 +117,34 @@ def test_formulas_stay_text_in_csv_and_untouched_in_parquet(simulate, tmp_path):
     ]
     harmless = ["-5", "+3.5e2", "-", "a=b", "'=1", "-inf", "-2.", "-5%", "-1,234.56", "+34 600 123"]
     content = noted(formulas + harmless).replace("note", "=note")
-    written = [row[0] for row in cells(simulate(content).out)]
+    guarded, verbatim = simulate(content), simulate(content, "--verbatim")
+    assert re.fullmatch(r"12 cells gained an apostrophe.*Parquet.*--verbatim\.\n", guarded.err)
+    assert [row[0] for row in cells(verbatim.out)] == ["=note", *formulas, *harmless]
+    assert verbatim.err == ""
+    written = [row[0] for row in cells(guarded.out)]
     assert written == ["'=note", *(f"'{formula}" for formula in formulas), *harmless]
     simulate(content, "-o", tmp_path / "out.parquet")
     assert pd.read_parquet(tmp_path / "out.parquet")["=note"].tolist() == formulas + harmless
+
+
+def test_each_guarded_cell_of_a_category_is_counted_in_move_too(cli, tmp_path):
+    ids = pd.Categorical(["-Nx3a", "a", "-Nx3a"], ["@unused", "@unused too", "-Nx3a", "a"])
+    balls = {"width": 9, "height": 9, "x": 1, "y": 1, "vx": 1, "vy": 1, "dt": 1, "id": ids}
+    pd.DataFrame(balls).to_parquet(tmp_path / "in.parquet")
+    assert cli("move", tmp_path / "in.parquet").err.startswith("2 cells gained")
+    assert "'" not in cli("move", tmp_path / "in.parquet", "--verbatim").out
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [["-a", "b'", "c"], ["'a", "b'", "c"], [*["x"] * 30_000, "a;b", "a|b", "a\tb"]],
+    ids=len,
+)
+def test_duckdb_reads_the_notes_that_we_write(simulate, tmp_path, notes):
+    rows = "".join(f'{ROWS[0]},"{note}"\n' for note in notes)
+    simulate(f"{HEADER},note\n{rows}", "-o", tmp_path / "out.csv")
+    read = duckdb.read_csv(str(tmp_path / "out.csv")).df().note
+    assert read.tolist() == [note.replace("-a", "'-a") for note in notes]
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
@@ -195,12 +235,14 @@ def test_a_wrong_encoding_is_named(simulate):
     ("tags", "message"),
     [
         (["text", 1], "1.parquet has other columns or types"),
+        ([Decimal("12345678901234567891.01"), 0.5], "column tag has both decimals and floats"),
+        ([{"a": 0.5}, {"a": Decimal("0.1")}], "column tag has both decimals and floats"),
         ([0.5, 2**53 + 1], "1.parquet, a value does not fit the other files' type"),
     ],
 )
 def test_files_whose_types_cannot_be_joined_exactly_are_refused(cli, tmp_path, tags, message):
     for number, tag in enumerate(tags):
-        SHOTS.assign(tag=tag).to_parquet(tmp_path / f"{number}.parquet")
+        SHOTS[:1].assign(tag=[tag]).to_parquet(tmp_path / f"{number}.parquet")
     result = cli("simulate", tmp_path)
     assert (result.code, message in result.err) == (2, True)
 
@@ -234,7 +276,7 @@ def test_a_flipped_bit_in_a_page_is_refused(cli, tmp_path, ours):
 
 def test_a_time_in_a_zone_that_this_machine_lacks_is_written_in_utc():
     times = pa.array([3600, None], pa.timestamp("s", "Nowhere/Known"))
-    text = encode_delimited(",", pa.table({"id": [1, 2], "time": times}))
+    text = encode_delimited(Dialect(","), pa.table({"id": [1, 2], "time": times})).text
     assert bytes(text) == b"1,1970-01-01 01:00:00Z\n2,\n"
 
 
@@ -273,6 +315,20 @@ def test_a_table_that_is_more_than_its_files_is_refused(cli, tmp_path, log, fold
 def test_an_output_goes_under_no_folder_that_would_falsify_it(simulate, tmp_path, folder, code):
     (tmp_path / folder).mkdir()
     assert simulate(CLEAN, "-o", tmp_path / folder / "out.parquet").code == code
+
+
+@pytest.mark.parametrize(
+    ("label", "value", "code"),
+    [
+        *(("01", 1, 0), ("2", 2.0, 0), ("true", True, 0), ("New%20York", "New York", 0)),
+        *(("01", 2, 2), ("7", "007", 2), ("false", True, 2), ("New%20York", "New%20York", 2)),
+    ],
+)
+def test_a_folder_may_spell_a_value_as_duckdb_reads_it(simulate, tmp_path, label, value, code):
+    target = tmp_path / f"key={label}" / "out.parquet"
+    target.parent.mkdir()
+    assert simulate(SHOTS.assign(key=value).to_parquet(), "-o", target, name="in.pq").code == code
+    assert target.exists() == (code == 0)
 
 
 @pytest.mark.slow

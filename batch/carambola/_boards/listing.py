@@ -44,9 +44,10 @@ class Listing(NamedTuple):
     ) -> Iterator[OutColumns]:
         """`rows` rows from `position` on. Each batch overwrites the last, to stay in the cache."""
         out = self.empty(min(rows, batch_rows) + _PADDING_ROWS)
+        strips, laws = boards.strips, boards.laws
         for done in range(0, rows, batch_rows):
             count = min(rows - done, batch_rows)
-            position = self.kernel(boards.strips, boards.laws, position, out, 0, count)
+            position = self.kernel(strips, laws, position, out, 0, count)
             yield out[:, :count]
 
 

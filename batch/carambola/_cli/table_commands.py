@@ -11,6 +11,9 @@ from carambola._cli.options import Encoding, TableOut, Workers, whole
 TableIn = Annotated[
     Path, Argument(metavar="FILE", help="CSV, TSV, Parquet, a folder of Parquet, or - for stdin.")
 ]
+Verbatim = Annotated[
+    bool, Option("--verbatim", help="In CSV, put no apostrophe before text like a formula.")
+]
 
 
 def simulate(
@@ -18,13 +21,14 @@ def simulate(
     output: TableOut = None,
     cushions: Annotated[
         int | None,
-        Option(parser=whole, metavar="K", help="Cushions wanted before the red.  [default: 3]"),
+        Option(parser=whole, metavar="K", help="Cushions wanted.  [default: a report's own, or 3]"),
     ] = None,
     cushions_from: Annotated[
         str | None, Option(metavar="COLUMN", help="Take each shot's cushions from this column.")
     ] = None,
     encoding: Encoding = "utf-8",
     workers: Workers = None,
+    verbatim: Verbatim = False,
 ) -> None:
     """Play a table of shots.
 
@@ -36,13 +40,15 @@ def simulate(
     Example:
       carambola simulate shots.csv -o played.parquet
     """
+    from carambola._files.inputs import cushions_of_report
     from carambola._files.jobs import simulate_job
     from carambola._files.pipeline import run
 
     if cushions is not None and cushions_from is not None:
         raise InputError("give either --cushions or --cushions-from, not both")
-    job = simulate_job(cushions_from if cushions is None else cushions)
-    run(job, source, output, encoding, workers)
+    given = cushions_from if cushions is None else cushions
+    job = simulate_job(cushions_of_report(source) if given is None else given)
+    run(job, source, output, encoding, workers, verbatim)
 
 
 def move(
@@ -53,6 +59,7 @@ def move(
     ] = None,
     encoding: Encoding = "utf-8",
     workers: Workers = None,
+    verbatim: Verbatim = False,
 ) -> None:
     """Move a table of free balls.
 
@@ -66,4 +73,4 @@ def move(
     from carambola._files.jobs import move_job
     from carambola._files.pipeline import run
 
-    run(move_job(dt), source, output, encoding, workers)
+    run(move_job(dt), source, output, encoding, workers, verbatim)

@@ -26,6 +26,11 @@ class Source(NamedTuple):
     """Of a text file, whose cells have no types."""
 
 
+def no_rows_of(schema: pa.Schema) -> pa.Table:
+    """`empty_table` cannot build an extension type inside another type."""
+    return pa.table([pa.nulls(0, kind) for kind in schema.types], schema=schema)
+
+
 def one_array(column: pa.ChunkedArray) -> pa.Array:
     """`combine_chunks`, without its copy of a single chunk."""
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()

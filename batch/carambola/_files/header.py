@@ -10,6 +10,7 @@ from carambola._files.block import proper_names
 from carambola._files.numbers import NUMBER
 
 HEAD_LINES = 200
+MAX_COLUMNS = 2**14  # As in a spreadsheet.
 
 _DELIMITERS = ",;\t|"
 _NUMBERS_IN_A_DATA_ROW = 6
@@ -45,6 +46,8 @@ def find_header(lines: list[str], known: Sequence[str]) -> Header:
     reader = csv.reader(lines[header.end :], delimiter=header.delimiter)
     rows = [row for row in reader if not is_blank(row)]
     names = header.names
+    if (widest := max(map(len, [names, *rows]))) > MAX_COLUMNS:
+        raise InputError(f"a row has {widest:,} cells, and the limit is {MAX_COLUMNS:,} columns")
     # A last column with no name and no values is only a separator at the end of each line.
     while is_blank(names[-1:]) and all(is_blank(row[len(names) - 1 :]) for row in rows):
         names = names[:-1]

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from carambola._base.errors import InputError
 from carambola._base.frames import input_names, is_earlier_result
-from carambola._files.block import Block, Source
+from carambola._files.block import Block, Source, no_rows_of
 from carambola._files.jobs import Job
 from carambola._files.numbers import read_numbers
 from carambola._files.pandas_notes import output_metadata
@@ -19,6 +19,10 @@ class Layout(NamedTuple):
     kept: list[tuple[int, str]]
     """The input's columns, in the output's order: the place of each, and its new name."""
     metadata: dict[bytes, bytes]
+
+    @property
+    def no_rows(self) -> pa.Table:
+        return self.output_of(Block(no_rows_of(self.source), place=str))
 
     def output_of(self, block: Block) -> pa.Table:
         job, names = self.job, self.source.names
@@ -34,12 +38,13 @@ class Layout(NamedTuple):
         for place, new_name in self.kept:
             field, column = self.source.field(place), block.rows.column(place)
             if field.name in numbers:
-                field, column = pa.field(field.name, pa.int64()), pa.array(numbers[field.name])
+                field = pa.field(field.name, pa.int64(), nullable=False)
+                column = pa.array(numbers[field.name])
             fields.append(field.with_name(new_name))
             columns.append(column)
         for name in job.added:
             columns.append(pa.array(results[name]))
-            fields.append(pa.field(name, columns[-1].type))
+            fields.append(pa.field(name, columns[-1].type, nullable=False))
         return pa.table(columns, schema=pa.schema(fields, self.metadata))
 
 

@@ -16,7 +16,7 @@ from carambola._files.block import one_array
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,4})?", re.ASCII)
 THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 
-_DIGITS_OF_A_FLOAT = 15
+DIGITS_OF_A_FLOAT = 15
 
 
 def read_numbers(name: str, column: pa.ChunkedArray) -> Numbers:
@@ -49,7 +49,7 @@ def _read_by_arrow(cells: pa.StringArray) -> pa.Int64Array | None:
         return cells.cast(pa.int64())
     lengths, points = np.asarray(pc.binary_length(cells)), np.asarray(pc.find_substring(cells, "."))
     may_be_thousands = (points > 0) & (lengths - points == len(".000"))
-    if may_be_thousands.any() or lengths.max(initial=0) > _DIGITS_OF_A_FLOAT:
+    if may_be_thousands.any() or lengths.max(initial=0) > DIGITS_OF_A_FLOAT:
         return None
     return cells.cast(pa.float64()).cast(pa.int64())  # A fraction fails.
 

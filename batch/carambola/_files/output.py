@@ -3,17 +3,16 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from carambola._base.atomic import streaming_to
 from carambola._base.errors import InputError
-from carambola._files.delimited_output import encode_delimited, header_line
+from carambola._files.delimited_output import Dialect, encode_delimited, header_line
 from carambola._files.parquet import SUFFIXES
+from carambola._files.parquet_output import write_parquet
 from carambola._report.folder import keep_out_of_tables
 
 _DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
@@ -49,48 +48,9 @@ def saving(target: Path | None) -> Iterator[Callable[[object], None]]:
         def save(table: object) -> None:
             rows = pa.table(table)
             if delimiter:
-                sink.write(header_line(delimiter, rows.column_names))
-                sink.write(encode_delimited(delimiter, rows))
+                sink.write(header_line(Dialect(delimiter), rows.column_names).text)
+                sink.write(encode_delimited(Dialect(delimiter), rows).text)
             else:
-                write_parquet(iter([rows]), sink)
+                write_parquet([rows], rows, sink)
 
         yield save
-
-
-def _in_order_for_dask(rows: pa.Table) -> pa.Table:
-    """Put last any column that would make Dask's filters on later columns lose rows."""
-    goes_last = [_miscounted_by_dask(kind) for kind in rows.schema.types]
-    return rows.select(sorted(range(rows.num_columns), key=lambda i: goes_last[i]))
-
-
-def _miscounted_by_dask(kind: pa.DataType) -> bool:
-    """To find a column's statistics, Dask takes each field before it for one stored column."""
-    return _stored_columns(kind) > max(kind.num_fields, 1)
-
-
-def _stored_columns(kind: pa.DataType) -> int:
-    kind = getattr(kind, "storage_type", kind)
-    return sum(_stored_columns(kind.field(i).type) for i in range(kind.num_fields)) or 1
-
-
-def write_parquet(blocks: Iterator[pa.Table], sink: BinaryIO) -> None:
-    blocks = map(_in_order_for_dask, blocks)
-    first = next(blocks)
-    names = first.column_names
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"two columns are named {repeated[0]!r}; Parquet needs distinct names")
-    kinds = zip(names, first.schema.types, strict=True)
-    coded = [name for name, kind in kinds if kind == pa.int64() or pa.types.is_dictionary(kind)]
-    # fastparquet misreads version 2 pages, and text whose dictionary fills up or changes.
-    with pq.ParquetWriter(
-        sink,
-        first.schema,
-        use_dictionary=coded,
-        dictionary_pagesize_limit=2**16,  # Numbers that seldom repeat are quicker written plain.
-        data_page_version="1.0",
-        write_statistics=True,  # Dask's filters lose every row of a column without them.
-        write_page_checksum=True,
-    ) as writer:
-        for rows in chain([first], blocks):
-            if len(rows):
-                writer.write_table(rows.unify_dictionaries())

@@ -29,17 +29,27 @@ def _notes(schema: pa.Schema) -> dict[str, Any]:
 
 
 def _by_column(schema: pa.Schema) -> dict[str, dict[str, Any]]:
-    columns = _notes(schema)["columns"]
-    return {note["field_name"]: note for note in columns if note.get("field_name") in schema.names}
+    columns, names = _notes(schema)["columns"], set(schema.names)
+    return {note["field_name"]: note for note in columns if note.get("field_name") in names}
 
 
-def index_of(schema: pa.Schema, rows: int) -> Index:
+def timedeltas_stored_as_times(schema: pa.Schema) -> list[str]:
+    """fastparquet stores them so, and reads them back by a mark that Arrow drops."""
+    notes = _by_column(schema)
+    times = (field.name for field in schema if pa.types.is_time(field.type))
+    return [name for name in times if "timedelta" in str(notes.get(name, {}).get("numpy_type"))]
+
+
+def index_of(schema: pa.Schema, rows: range, all_rows: int) -> Index:
+    """Of a file that holds these `rows` of a folder."""
     notes, levels = _by_column(schema), {}
     for level in _notes(schema)["index_columns"]:
         if isinstance(level, dict):
             labels, name = range(level["start"], level["stop"], level["step"]), level["name"]
             column = _UNNAMED_LEVEL if name is None or name in schema.names else str(name)
-            if len(labels) == rows:  # Or else it is left over from another table.
+            if len(labels) == all_rows:  # Each file of a split table has the notes of the whole.
+                labels = labels[rows.start : rows.stop]
+            if len(labels) == len(rows):  # Or else it is left over from another table.
                 return Index({column: name}, labels)
         elif level in notes:
             levels[level] = notes[level]["name"]

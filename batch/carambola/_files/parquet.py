@@ -1,16 +1,22 @@
 """Read a Parquet file, or a folder of them, as one table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate, pairwise, starmap
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from carambola._base.errors import InputError
-from carambola._files.block import Block, LazyBlock, Source, proper_names
-from carambola._files.pandas_notes import Index, index_of, with_common_notes
+from carambola._files.block import Block, LazyBlock, Source, no_rows_of, proper_names
+from carambola._files.pandas_notes import (
+    Index,
+    index_of,
+    timedeltas_stored_as_times,
+    with_common_notes,
+)
 from carambola._files.parquet_file import Opener, bounded_blocks, opened_file, times_fit_nanoseconds
 from carambola._report.folder import is_table
 from carambola._report.reader import open_report
@@ -36,10 +42,10 @@ def read_parquet(source: Path, known: Sequence[str]) -> Source:
     openers = [partial(opened_file, path, prefix) for path, prefix in prefixes.items()]
     if not all(map(times_fit_nanoseconds, openers)):
         openers = [partial(opened, coerce_int96_timestamp_unit="us") for opened in openers]
-    files = list(map(_examined, prefixes.values(), openers))
+    files = _examined(prefixes.values(), openers)
 
     keeps_index = not _index_only_counts_rows(files)
-    schemas = [_indexed(file.stored.empty_table(), file, 0, keeps_index).schema for file in files]
+    schemas = [_indexed(no_rows_of(file.stored), file, 0, keeps_index).schema for file in files]
     common = _with_room_for_categories(_common_schema(files, schemas), files)
     common = with_common_notes(common, schemas)
 
@@ -80,12 +86,23 @@ def files_of(source: Path) -> list[Path]:
     return paths
 
 
-def _examined(prefix: str, opened: Opener) -> _File:
+def _examined(prefixes: Iterable[str], openers: Sequence[Opener]) -> list[_File]:
+    schemas, sizes = zip(*map(_schema_and_rows, openers), strict=True)
+    rows = starmap(range, pairwise(accumulate(sizes, initial=0)))
+    indexes = map(partial(index_of, all_rows=sum(sizes)), schemas, rows)
+    return list(map(_File, prefixes, openers, schemas, sizes, indexes))
+
+
+def _schema_and_rows(opened: Opener) -> tuple[pa.Schema, int]:
     with opened() as file:
         if lost := [column.path for column in file.schema if column.converted_type == "INTERVAL"]:
             raise InputError(f"column {lost[0]} is an INTERVAL, which Arrow lacks; cast it to text")
-        stored, rows = file.schema_arrow, file.metadata.num_rows
-    return _File(prefix, opened, stored, rows, index_of(stored, rows))
+        if lost := timedeltas_stored_as_times(file.schema_arrow):
+            raise InputError(
+                f"column {lost[0]} is a timedelta that fastparquet stored as a time of day; "
+                "save the table with engine='pyarrow'"
+            )
+        return file.schema_arrow, file.metadata.num_rows
 
 
 def _index_only_counts_rows(files: list[_File]) -> bool:
@@ -133,9 +150,15 @@ def _common_schema(files: list[_File], schemas: list[pa.Schema]) -> pa.Schema:
         if odd := set(schema.names) ^ set(common.names):
             raise InputError(f"{fault}: only some have {', '.join(sorted(odd))}")
         try:
-            common = pa.unify_schemas([common, schema], promote_options="permissive")
+            widened = pa.unify_schemas([common, schema], promote_options="permissive")
         except pa.ArrowException as error:
             raise InputError(f"{fault}: {error}") from None
+        for field in (*common, *schema):  # Arrow checks every other cast, but rounds in this one.
+            if str(field.type).count("decimal") > str(widened.field(field.name).type).count(
+                "decimal"
+            ):
+                raise InputError(f"{fault}: column {field.name} has both decimals and floats")
+        common = widened
     return common
 
 

@@ -57,14 +57,16 @@ def bounded_blocks(opened: Opener) -> Iterator[pa.Table]:
     held: list[pa.RecordBatch] = []
     rows = size = 0
     with opened() as file:
+        scale = 1 + file.metadata.num_columns // 512  # Each column of a block has a fixed cost.
+        block_bytes = scale * BLOCK_BYTES
         for group in range(file.num_row_groups):
-            rows_that_fit = BLOCK_BYTES // _widest_row(opened, file.metadata, group)
+            rows_that_fit = block_bytes // _widest_row(opened, file.metadata, group)
             batch_rows = min(max(rows_that_fit, 1), BLOCK_ROWS)
-            for batch in file.iter_batches(batch_rows, [group]):
+            for batch in file.iter_batches(batch_rows, [group], use_threads=False):
                 held.append(batch)
                 rows += len(batch)
                 size += sum(map(_decoded_bytes, batch.columns))
-                over_half_full = 2 * rows > BLOCK_ROWS or 2 * size > BLOCK_BYTES
+                over_half_full = 2 * rows > BLOCK_ROWS or 2 * size > block_bytes
                 if over_half_full:
                     yield pa.Table.from_batches(held)
                     held, rows, size = [], 0, 0

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 import numpy as np
+import pyarrow.compute as pc
 
 from carambola._base.errors import InputError
 from carambola._files.header import Header
@@ -26,7 +27,8 @@ def blocks_of_records(stream: TextIO, text: str, header: Header) -> Iterator[tup
     Arrow lets a quote that is never closed swallow the rows after it, so that is found here.
     """
     line = header.end + 1
-    while more := stream.read(BLOCK_CHARS):
+    scale = 1 + len(header.names) // 256  # Each column of a block has a fixed cost.
+    while more := stream.read(scale * BLOCK_CHARS):
         block, rest = _split_after_records(text, header.delimiter)
         yield line, block
         line += _count_lines(block)
@@ -41,11 +43,14 @@ def blocks_of_records(stream: TextIO, text: str, header: Header) -> Iterator[tup
 
 
 def _split_after_records(text: str, delimiter: str) -> tuple[bytes, str]:
-    if '"' in text and (records := _records_pattern(delimiter).match(text)):
-        end = records.end()
-    else:  # A last carriage return may be half of a line end.
-        end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-    return text[:end].encode(), text[end:]
+    data = text.encode()
+    sure = data.removesuffix(b"\r")  # That may be half of a line end.
+    if b'"' in data:  # Arrow's engine is several times quicker, and lets other threads run.
+        rest = pc.replace_substring_regex(sure, _records_pattern(delimiter), "")
+        end = len(sure) - len(rest.as_py())
+    else:
+        end = max(sure.rfind(b"\n"), sure.rfind(b"\r")) + 1
+    return data[:end], data[end:].decode()
 
 
 def _endless_record(line: int, start: str) -> InputError:
@@ -56,15 +61,12 @@ def _endless_record(line: int, start: str) -> InputError:
     return InputError(f"line {line}: {fault}")
 
 
-def _records_pattern(delimiter: str) -> re.Pattern[str]:
+def _records_pattern(delimiter: str) -> str:
     """Matches as many whole records as a text starts with."""
-    edge = re.escape(delimiter) + r"\r\n"
-    quoted_cell = rf"(?<![^{edge}]){_QUOTED}(?=[{edge}])"
-    quote_within_cell = rf'(?<=[^{edge}])"'
-    other_text = r'[^"\r\n]++'
-    line_end = r"\r?\n|\r(?=.)"
-    record = rf"(?:{other_text}|{quoted_cell}|{quote_within_cell})*+(?:{line_end})"
-    return re.compile(rf"(?:{record})*+")
+    separator = re.escape(delimiter)
+    quoted, plain = r'"([^"]|"")*" *', rf'[^"{separator}\r\n][^{separator}\r\n]*'
+    cell = f"({quoted}|{plain})?"
+    return rf"^({cell}({separator}{cell})*[\r\n])*"
 
 
 def _count_lines(text: bytes) -> int:

@@ -1,81 +1,144 @@
-"""Give the columns of a text file the names and types that they should have in Parquet."""
+"""Give the columns of a text file the names and types that they should have in Parquet.
 
-from collections.abc import Iterator
-from itertools import chain
-from pathlib import Path
-from tempfile import TemporaryFile
+A column becomes numbers only if that changes no cell's meaning. The rules look at a cell's *shape*,
+in which every digit but 0 is 1, so they run once for each of a few shapes and not for every cell.
+"""
 
+import re
+import threading
+from enum import IntFlag, auto
+from functools import lru_cache
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from carambola._files.numbers import THOUSANDS_OR_DECIMALS
+from carambola._files.numbers import DIGITS_OF_A_FLOAT, THOUSANDS_OR_DECIMALS
+from carambola_kernels.arrays import Column
 
+_TO_SHAPE, _TO_POINTS = bytes.maketrans(b"23456789", b"1" * 8), bytes.maketrans(b",", b".")
+_MISSING = "", "NA", "NaN", "nan"
 # A plus sign or a leading zero says more than the number does, as in a telephone number.
-_INTEGER = r"0|-?[1-9][0-9]*"
-_DECIMAL = r"-?(((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][+\-]?[0-9]+)?|inf)"
-_LONG_INTEGER = r"-?[0-9]{19,}"
-_NUMBER_TYPES = pa.int64(), pa.float64()
+_NUMBER = re.compile(r"-?(?=[.,]?[01])(?:0|1[01]*)?(?:([.,])([01]*))?([eE][+-]?[01]+)?")
+_COLUMNS_AT_ONCE = 64  # One by one, a wide table would spend its time in calls.
+_FIRST_DECIMALS_BIT, _MOST_DECIMALS = 16, 46
 
 
-def typed(blocks: Iterator[pa.Table], delimiter: str, spare_folder: Path) -> Iterator[pa.Table]:
-    """The very last cell may be text, so blocks wait on the disk until every type is known."""
-    first = next(blocks)
-    texts = [i for i, kind in enumerate(first.schema.types) if kind == pa.string()]
-    possible = {i: list(_NUMBER_TYPES) for i in texts}
-    with TemporaryFile(dir=spare_folder) as waiting:
-        with pa.ipc.new_stream(waiting, first.schema) as writer:
-            for rows in chain([first], blocks):
-                writer.write_table(rows)
-                for i, kinds in possible.items():
-                    possible[i] = [kind for kind in kinds if _fit(rows[i], kind, delimiter)]
-                if not any(possible.values()):
-                    break
-        waiting.seek(0)
-        waited = (pa.table(batch) for batch in pa.ipc.open_stream(waiting))
-        names = _with_every_name(first.column_names)
-        for rows in chain([first.slice(0, 0)], waited, blocks):
-            columns = [
-                _filled_cells(column).cast(possible[i][0]) if possible.get(i) else column
-                for i, column in enumerate(rows.columns)
-            ]
-            yield pa.table(columns, names=names)
+class Has(IntFlag):
+    """What a cell has, or any cell of a column. A higher bit stands for each count of decimals."""
+
+    TEXT, DIGITS, NOT_WHOLE, INFINITY = auto(), auto(), auto(), auto()
+    POINT, COMMA, NEEDLESS_ZERO, UNSIGNED_EXPONENT = auto(), auto(), auto(), auto()
+    MANY_DIGITS, LOSS_IN_A_FLOAT = auto(), auto()
+
+
+class ColumnTypes:
+    """What the blocks so far have shown. Threads may share it."""
+
+    def __init__(self, schema: pa.Schema, delimiter: str) -> None:
+        self._fields = list(map(pa.Field.with_name, schema, _with_every_name(schema.names)))
+        self._seen = np.where([kind == pa.string() for kind in schema.types], 0, int(Has.TEXT))
+        self._delimiter, self._lock = delimiter, threading.Lock()
+
+    def typed(self, rows: pa.Table) -> pa.Table:
+        """In the types that suit these rows and all before them. Later rows may need others."""
+        columns = rows.columns
+        undecided = np.flatnonzero(self._seen & Has.TEXT == 0).tolist() if len(rows) else []
+        for start in range(0, len(undecided), _COLUMNS_AT_ONCE):
+            places = undecided[start : start + _COLUMNS_AT_ONCE]
+            cells = pa.concat_arrays([chunk for place in places for chunk in columns[place].chunks])
+            numbers, traits = _numbers_and_traits(cells, self._delimiter)
+            self._note(places, np.bitwise_or.reduce(traits.reshape(-1, len(rows)), axis=1))
+            for place, first in zip(places, range(0, len(cells), len(rows)), strict=True):
+                try:
+                    if kind := _number_type(int(self._seen[place])):
+                        columns[place] = numbers.slice(first, len(rows)).cast(kind)
+                except pa.ArrowInvalid:  # It is past int64.
+                    self._note([place], Has.TEXT)
+        fields = map(pa.Field.with_type, self._fields, (column.type for column in columns))
+        return pa.table(columns, schema=pa.schema(fields))
+
+    def _note(self, places: list[int], traits: Column | int) -> None:
+        with self._lock:
+            self._seen[places] |= traits
+
+
+@lru_cache
+def _number_type(has: int) -> pa.DataType | None:
+    """None for text, which loses nothing, and so is the answer to any doubt."""
+    if has & Has.TEXT or not has & Has.DIGITS:
+        return None
+    if not has & Has.NOT_WHOLE:
+        return pa.int64()
+    decimals_differ = (has >> _FIRST_DECIMALS_BIT).bit_count() > 1
+    doubts = (
+        has & Has.NEEDLESS_ZERO and decimals_differ,  # Versions 3.9 and 3.10, or 950 and 1.700.
+        has & Has.UNSIGNED_EXPONENT and not has & (Has.POINT | Has.COMMA),  # A code such as 12E3.
+        has & Has.POINT and has & Has.COMMA,
+        has & Has.LOSS_IN_A_FLOAT,
+    )
+    return None if any(doubts) else pa.float64()
+
+
+@lru_cache(maxsize=2**16)
+def _traits(shape: str, delimiter: str) -> int:
+    if shape in _MISSING:
+        return 0
+    if shape in ("inf", "-inf"):
+        return Has.INFINITY | Has.NOT_WHOLE
+    if not (number := _NUMBER.fullmatch(shape)):
+        return Has.TEXT
+    mark, decimals, exponent = number.groups("")
+    # Semicolons come with decimal commas, and then a point may set off thousands.
+    if THOUSANDS_OR_DECIMALS.fullmatch(shape) if delimiter == ";" else mark == ",":
+        return Has.TEXT
+    is_whole, is_long = not (mark or exponent or shape == "-0"), len(shape) > DIGITS_OF_A_FLOAT
+    found = {
+        Has.NOT_WHOLE: not is_whole,
+        Has.POINT: mark == ".",
+        Has.COMMA: mark == ",",
+        Has.NEEDLESS_ZERO: decimals.endswith("0") and decimals != "0",
+        Has.UNSIGNED_EXPONENT: exponent[1:].isdigit(),
+        Has.MANY_DIGITS: not is_whole and (is_long or exponent),
+        Has.LOSS_IN_A_FLOAT: is_whole and is_long,
+    }
+    count = 1 << _FIRST_DECIMALS_BIT + min(len(decimals), _MOST_DECIMALS)
+    return count + Has.DIGITS + sum(trait for trait, is_there in found.items() if is_there)
+
+
+def _numbers_and_traits(cells: pa.StringArray, delimiter: str) -> tuple[pa.StringArray, Column]:
+    """Each cell spelled as Arrow casts it, or null if it is no number, and what it `Has`."""
+    cells = pc.ascii_trim_whitespace(cells.fill_null(""))
+    shapes = _translated(cells, _TO_SHAPE).dictionary_encode()
+    of_shapes = [_traits(shape, delimiter) for shape in shapes.dictionary.to_pylist()]
+    traits = np.array(of_shapes, np.int64).take(np.asarray(shapes.indices))
+    is_number = traits & (Has.DIGITS | Has.INFINITY) > 0
+    numbers = pc.if_else(is_number, _translated(cells, _TO_POINTS), None)
+    if len(long := np.flatnonzero(traits & Has.MANY_DIGITS)):
+        traits[long[_rounded_in_a_float(numbers.take(long))]] |= Has.LOSS_IN_A_FLOAT
+    return numbers, traits
+
+
+def _translated(cells: pa.StringArray, table: bytes) -> pa.StringArray:
+    _, offsets, text = cells.buffers()
+    return pa.StringArray.from_buffers(
+        len(cells), offsets, pa.py_buffer(bytes(text).translate(table))
+    )
+
+
+def _rounded_in_a_float(written: pa.StringArray) -> Column:
+    """The places of those whose significant digits would change."""
+    stored = written.cast(pa.float64()).cast(pa.string())
+    respelled = np.flatnonzero(pc.not_equal(written, stored))
+    before, after = (
+        pc.ascii_trim(pc.replace_substring_regex(cells.take(respelled), r"[eE].*|[-.]", ""), "0")
+        for cells in (written, stored)
+    )
+    return respelled[np.flatnonzero(pc.not_equal(before, after))]
 
 
 def _with_every_name(names: list[str]) -> list[str]:
     """As pandas names a column that has none."""
-    spare = [f"Unnamed: {i}" for i in range(len(names))]
-    unused = [f"{name}.1" if name in names else name for name in spare]
+    spare, taken = [f"Unnamed: {i}" for i in range(len(names))], set(names)
+    unused = [f"{name}.1" if name in taken else name for name in spare]
     return [name or other for name, other in zip(names, unused, strict=True)]
-
-
-def _filled_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Without spaces, and null where that leaves nothing."""
-    cells = pc.ascii_trim_whitespace(column)
-    return pc.if_else(pc.equal(cells, ""), None, cells)
-
-
-def _fit(column: pa.ChunkedArray, kind: pa.DataType, delimiter: str) -> bool:
-    """Whether every cell would say the same in this type."""
-    cells = _filled_cells(column).drop_null()
-
-    def count(pattern: str) -> int:
-        return int(pc.sum(pc.match_substring_regex(cells, f"^({pattern})$"), min_count=0).as_py())
-
-    if count(_INTEGER if kind == pa.int64() else _DECIMAL) < len(cells):
-        return False
-    try:
-        numbers = cells.cast(kind)
-    except pa.ArrowInvalid:
-        return False
-    if kind == pa.int64():
-        return True
-    if delimiter == ";" and count(THOUSANDS_OR_DECIMALS.pattern):  # As saved in much of Europe.
-        return False
-    may_be_rounded = pc.match_substring_regex(cells, ".{16}|[eE]")
-    written, stored = cells.filter(may_be_rounded), numbers.filter(may_be_rounded).cast(pa.string())
-    return not count(_LONG_INTEGER) and _digits(written).equals(_digits(stored))
-
-
-def _digits(numbers: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The significant ones."""
-    return pc.ascii_trim(pc.replace_substring_regex(numbers, r"[eE].*|[-.]", ""), "0")

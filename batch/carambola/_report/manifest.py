@@ -71,13 +71,9 @@ class Parameters(msgspec.Struct):
 
     def check_place(self, folder: Path) -> None:
         """Refuse a folder whose name would make other programs misread a new report."""
-        sides = {"n": self.grid.n, "m": self.grid.m}
-
-        def all_rows_have(column: str, value: str) -> bool:
-            return column in sides and all(str(side) == value for side in sides[column])
-
-        columns = [name for table in self.stored_tables for name in table.listing.columns]
-        refuse_misleading_folders(folder, columns, all_rows_have)
+        names = [name for table in self.stored_tables for name in table.listing.columns]
+        unknown: dict[str, Iterable[object]] = dict.fromkeys(names, (object(),))  # No label fits.
+        refuse_misleading_folders(folder, unknown | {"n": self.grid.n, "m": self.grid.m})
 
     def options(self) -> dict[str, str]:
         """As the command line spells them."""
