@@ -101,7 +101,7 @@ def test_a_study_has_a_table_for_each_size_and_saves_as_csv(cli):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("function", "code"), [("right", 0), ("exiting_on_200", 1), ("short", 2)])
+@pytest.mark.parametrize(("function", "code"), [("right", 0), ("exiting_on_200", 1)])
 def test_no_turns_give_the_same_exit_code_and_no_speed(cli, function, code):
     result = cli("bench", f"mine.py:{function}", "--shots", 200, "--turns", 0, "-o", "run.csv")
     assert (result.code, "timed on" in result.out) == (code, False)

@@ -112,7 +112,7 @@ def test_an_ambiguous_layout_is_refused(simulate, content, message):
     assert message in result.err
 
 
-@pytest.mark.parametrize(("in_header", "in_row"), [(16_379, 0), (0, 700_000)])
+@pytest.mark.parametrize(("in_header", "in_row"), [(16_379, 0), (0, 16_379)])
 def test_too_many_columns_are_refused(simulate, in_header, in_row):
     result = simulate(f"{HEADER}{',' * in_header}\n{ROWS[0]}{',1' * in_row}\n")
     assert (result.code, "the limit is 16,384 columns" in result.err) == (2, True)

@@ -197,6 +197,13 @@ def test_each_column_has_its_own_type(simulate):
     assert others == {"a": [1, 2], "b": ["x", "3"], "c": [0.5, 7], "d": [None, 4]}
 
 
+def test_columns_may_change_their_types_far_apart(simulate):
+    rows = [f"{ROWS[0]},{'x' if i == 20 else i},{0.5 if i == 199 else i}" for i in range(200)]
+    assert simulate("\n".join([f"{HEADER},a,b", *rows]), "-o", "out.parquet").code == 0
+    played = pd.read_parquet("out.parquet")
+    assert (played.a[[0, 20]].tolist(), played.b[[1, 199]].tolist()) == (["0", "x"], [1, 0.5])
+
+
 @pytest.mark.slow
 def test_a_pipe_is_played_again_if_its_last_cell_changes_a_type():
     text = f"{HEADER},id\n" + f"{ROWS[0]},1\n" * 400_000 + f"{ROWS[0]},x\n"

@@ -68,9 +68,10 @@ def test_nothing_is_clipped_or_overlaps(picture):
 
 @pytest.mark.parametrize("picture", ["board_map", "red_map", "aspect_ratio"])
 def test_a_map_fits_a_journals_column(picture):
-    figure = Figure((3.3, 2.5), layout="constrained")
-    PICTURES[picture](figure.add_subplot())
-    assert faults(figure) == []
+    with pyplot.rc_context({"font.size": 11}):
+        figure = Figure((3.3, 2.5), layout="compressed")
+        PICTURES[picture](figure.add_subplot())
+        assert faults(figure) == []
 
 
 def test_on_the_callers_axes_we_only_draw():

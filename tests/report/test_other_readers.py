@@ -76,7 +76,7 @@ def test_large_boards_are_small_on_the_disk_and_every_reader_agrees(tmp_path):
         pd.testing.assert_frame_equal(theirs, carambola.summarize_boards(**sides))
 
 
-@pytest.mark.parametrize("m", [range(3, 10**6, 500), range(3, 1000, 100)])
+@pytest.mark.parametrize("m", [range(3, 10**6, 500), range(3, 100)])
 def test_a_column_that_jumps_in_most_rows_is_not_cut_into_pages(tmp_path, m):
     carambola.sweep(tmp_path, n=range(999_990, 10**6), m=m, tables="boards")
     group = pq.read_metadata(tmp_path / "boards/part-000000.parquet").row_group(0)

@@ -62,7 +62,7 @@ def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None, **options: 
         ax.plot(widest, 1, ">", color=rcParams["text.color"], ms=3, label="and longer")
     ax.xaxis.set_major_locator(MultipleLocator(1) if ax.get_xlim()[1] < 10 else round_ticks())
     ax.set_xlabel("long side / short side")
-    ax.set(ylabel="share of a full\nleg that scores", ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
+    ax.set(ylabel="scoring share of a leg", ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
     caption(ax, "Count against aspect ratio", columns=3, markerscale=2)
     return ax
 
