@@ -20,8 +20,7 @@ from carambola._bench.spec import NoSuchKernelError, Spec
 from carambola._bench.trial import Trial
 from carambola._bench.turn import Turn, chance, take_turn
 
-FEWEST_TURNS, MOST_TURNS = 6, 1000
-"""Fewer give no interval."""
+FEWEST_TURNS, MOST_TURNS = 6, 1000  # Under six give no interval.
 
 _SECONDS_TO_COMPARE = 8  # Fixed, since to stop once a difference shows would spoil the interval.
 _TURNS_FOR_A_SPREAD = 3

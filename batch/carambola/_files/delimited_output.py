@@ -122,7 +122,7 @@ def _are_real_times(column: pa.Array) -> bool:
     day = int(np.timedelta64(1, "D") // np.timedelta64(1, unit))
     if pa.types.is_time(column.type):
         return low >= 0 and high < day
-    return max(-low, high) < min(_MOST_DAYS * day, INT64_MAX)  # That is DuckDB's infinity.
+    return max(-low, high) < min(_MOST_DAYS * day, INT64_MAX)  # DuckDB's infinity is the latter.
 
 
 def _as_text(column: pa.Array) -> pa.Array:

@@ -29,7 +29,7 @@ def opened_source(path: Path, known: Sequence[str], encoding: str) -> Iterator[S
 def read_twice(
     source: Source, path: Path, known: Sequence[str], encoding: str, spare_folder: Path
 ) -> Iterator[tuple[Source, Iterator[LazyBlock]]]:
-    """The source from `path`, and its blocks once more. A pipe's wait in a temporary file."""
+    """The source from `path`, and its blocks once more. For that, a pipe is kept in a file."""
 
     def read_again() -> Iterator[LazyBlock]:
         with opened_source(path, known, encoding) as again:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate, pairwise, starmap
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -88,8 +88,8 @@ def files_of(source: Path) -> list[Path]:
 
 def _examined(prefixes: Iterable[str], openers: Sequence[Opener]) -> list[_File]:
     schemas, sizes = zip(*map(_schema_and_rows, openers), strict=True)
-    rows = starmap(range, pairwise(accumulate(sizes, initial=0)))
-    indexes = map(partial(index_of, all_rows=sum(sizes)), schemas, rows)
+    edges = list(accumulate(sizes, initial=0))
+    indexes = map(partial(index_of, all_rows=edges[-1]), schemas, map(range, edges, edges[1:]))
     return list(map(_File, prefixes, openers, schemas, sizes, indexes))
 
 

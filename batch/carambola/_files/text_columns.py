@@ -43,7 +43,7 @@ class ColumnTypes:
     def typed(self, rows: pa.Table) -> pa.Table:
         """In the types that suit these rows and all before them. Later rows may need others."""
         columns = rows.columns
-        undecided = np.flatnonzero(self._seen & Has.TEXT == 0).tolist() if len(rows) else []
+        undecided = np.flatnonzero((self._seen & Has.TEXT) == 0).tolist() if len(rows) else []
         for start in range(0, len(undecided), _COLUMNS_AT_ONCE):
             places = undecided[start : start + _COLUMNS_AT_ONCE]
             cells = pa.concat_arrays([chunk for place in places for chunk in columns[place].chunks])
@@ -90,7 +90,8 @@ def _traits(shape: str, delimiter: str) -> int:
         return Has.TEXT
     mark, decimals, exponent = number.groups("")
     # Semicolons come with decimal commas, and then a point may set off thousands.
-    if THOUSANDS_OR_DECIMALS.fullmatch(shape) if delimiter == ";" else mark == ",":
+    is_doubtful = THOUSANDS_OR_DECIMALS.fullmatch(shape) if delimiter == ";" else mark == ","
+    if is_doubtful:
         return Has.TEXT
     is_whole, is_long = not (mark or exponent or shape == "-0"), len(shape) > DIGITS_OF_A_FLOAT
     found = {
@@ -102,8 +103,8 @@ def _traits(shape: str, delimiter: str) -> int:
         Has.MANY_DIGITS: not is_whole and (is_long or exponent),
         Has.LOSS_IN_A_FLOAT: is_whole and is_long,
     }
-    count = 1 << _FIRST_DECIMALS_BIT + min(len(decimals), _MOST_DECIMALS)
-    return count + Has.DIGITS + sum(trait for trait, is_there in found.items() if is_there)
+    decimals_bit = 1 << (_FIRST_DECIMALS_BIT + min(len(decimals), _MOST_DECIMALS))
+    return decimals_bit + Has.DIGITS + sum(trait for trait, is_there in found.items() if is_there)
 
 
 def _numbers_and_traits(cells: pa.StringArray, delimiter: str) -> tuple[pa.StringArray, Column]:
@@ -112,7 +113,7 @@ def _numbers_and_traits(cells: pa.StringArray, delimiter: str) -> tuple[pa.Strin
     shapes = _translated(cells, _TO_SHAPE).dictionary_encode()
     of_shapes = [_traits(shape, delimiter) for shape in shapes.dictionary.to_pylist()]
     traits = np.array(of_shapes, np.int64).take(np.asarray(shapes.indices))
-    is_number = traits & (Has.DIGITS | Has.INFINITY) > 0
+    is_number = (traits & (Has.DIGITS | Has.INFINITY)) > 0
     numbers = pc.if_else(is_number, _translated(cells, _TO_POINTS), None)
     if len(long := np.flatnonzero(traits & Has.MANY_DIGITS)):
         traits[long[_rounded_in_a_float(numbers.take(long))]] |= Has.LOSS_IN_A_FLOAT
@@ -121,9 +122,8 @@ def _numbers_and_traits(cells: pa.StringArray, delimiter: str) -> tuple[pa.Strin
 
 def _translated(cells: pa.StringArray, table: bytes) -> pa.StringArray:
     _, offsets, text = cells.buffers()
-    return pa.StringArray.from_buffers(
-        len(cells), offsets, pa.py_buffer(bytes(text).translate(table))
-    )
+    translated = pa.py_buffer(bytes(text).translate(table))
+    return pa.StringArray.from_buffers(len(cells), offsets, translated)
 
 
 def _rounded_in_a_float(written: pa.StringArray) -> Column:
