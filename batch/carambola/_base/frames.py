@@ -155,7 +155,9 @@ def naming_rows(frame: pd.DataFrame) -> Iterator[None]:
         label = frame.index[error.row : error.row + 1].tolist()[0]
         label_is_position = repr(label) == str(error.row)
         index = "" if label_is_position else f" (index {label!r})"
-        raise InputError(f"row {error.row}{index}, {error}") from None
+        # From Python 3.12, a new error would leave this one in a cycle, with all the rows.
+        error.args, error.column = (f"row {error.row}{index}, {error}",), None
+        raise
 
 
 def is_earlier_result(names: Sequence[object], results: Iterable[str]) -> bool:

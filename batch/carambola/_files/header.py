@@ -44,21 +44,25 @@ def find_header(lines: list[str], known: Sequence[str]) -> Header:
             f"columns {', '.join(known)}, between commas, semicolons, tabs or bars"
         )
     reader = csv.reader(lines[header.end :], delimiter=header.delimiter)
-    rows = [row for row in reader if not is_blank(row)]
+    rows = [_not_too_wide(row) for row in reader if not is_blank(row)]
     names = header.names
-    if (widest := max(map(len, [names, *rows]))) > MAX_COLUMNS:
-        raise InputError(f"a row has {widest:,} cells, and the limit is {MAX_COLUMNS:,} columns")
     # A last column with no name and no values is only a separator at the end of each line.
     while is_blank(names[-1:]) and all(is_blank(row[len(names) - 1 :]) for row in rows):
         names = names[:-1]
     return header._replace(names=names, row_width=max(len(names), len(rows[0]) if rows else 0))
 
 
+def _not_too_wide(row: list[str]) -> list[str]:
+    if len(row) > MAX_COLUMNS:
+        raise InputError(f"a row has {len(row):,} cells, and the limit is {MAX_COLUMNS:,} columns")
+    return row
+
+
 def _candidates(lines: list[str], known: Sequence[str]) -> Iterator[Header]:
     for start in range(len(lines)):
         for delimiter in _DELIMITERS:
             reader = csv.reader(islice(lines, start, None), delimiter=delimiter)
-            cells = next(reader)
+            cells = _not_too_wide(next(reader))
             names = proper_names(cells, known)
             ours = {name: cell for name, cell in zip(names, cells, strict=True) if name in known}
             if any(cell != cell.strip() for cell in ours.values()):  # Spaces are only layout here.
