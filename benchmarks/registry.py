@@ -285,7 +285,7 @@ for job in (PARQUET_TO_PARQUET, CSV_TO_PARQUET):
     job.add("Polars")(partial(in_polars.simulate_file, target=Path("played.parquet")))
 for job in WIDE_TO_PARQUET:
     job.add(OURS, prepare=itemgetter(WIDE), slow=True)(to_parquet)
-    yardstick = f"as many cells in {NARROW} columns"
+    yardstick = f"on as many cells in {NARROW} columns"
     job.add(yardstick, prepare=itemgetter(NARROW), slow=True, answers=False)(to_parquet)
 
 
