@@ -1,6 +1,5 @@
-"""Between NumPy's columns and Arrow's. Arrow's own conversions would import pandas."""
+"""From NumPy's columns to Arrow's. Arrow's own conversions would import pandas."""
 
-import numpy as np
 import pyarrow as pa
 
 from carambola_kernels.arrays import Column, OutCodes
@@ -13,12 +12,6 @@ LONGEST_DELTA = 2**27 - 1
 
 def as_arrow(column: Column) -> pa.Array:
     return pa.Array.from_buffers(pa.int64(), len(column), [None, pa.py_buffer(column)])
-
-
-def as_numpy(column: pa.ChunkedArray) -> Column:
-    """Of one row group."""
-    [chunk] = column.chunks
-    return np.from_dlpack(chunk).view(np.int64)
 
 
 def outcome_array(codes: OutCodes) -> pa.DictionaryArray:

@@ -122,9 +122,8 @@ def numbers_within(
     with naming_rows(frame):
         values = whole_numbers(name, frame[name]).astype(np.int64, copy=False)
         for row in np.flatnonzero((values < low) | (values > high))[:1].tolist():
-            raise broken_rule(
-                name, int(values[row]), too_low if values[row] < low else too_high, row
-            )
+            rule = too_low if values[row] < low else too_high
+            raise broken_rule(name, int(values[row]), rule, row)
     return values
 
 

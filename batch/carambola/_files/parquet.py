@@ -97,12 +97,13 @@ def _schema_and_rows(opened: Opener) -> tuple[pa.Schema, int]:
     with opened() as file:
         if lost := [column.path for column in file.schema if column.converted_type == "INTERVAL"]:
             raise InputError(f"column {lost[0]} is an INTERVAL, which Arrow lacks; cast it to text")
-        if lost := timedeltas_stored_as_times(file.schema_arrow):
+        schema = file.schema_arrow
+        if lost := timedeltas_stored_as_times(schema):
             raise InputError(
                 f"column {lost[0]} is a timedelta that fastparquet stored as a time of day; "
                 "save the table with engine='pyarrow'"
             )
-        return file.schema_arrow, file.metadata.num_rows
+        return schema, file.metadata.num_rows
 
 
 def _index_only_counts_rows(files: list[_File]) -> bool:
@@ -154,9 +155,8 @@ def _common_schema(files: list[_File], schemas: list[pa.Schema]) -> pa.Schema:
         except pa.ArrowException as error:
             raise InputError(f"{fault}: {error}") from None
         for field in (*common, *schema):  # Arrow checks every other cast, but rounds in this one.
-            if str(field.type).count("decimal") > str(widened.field(field.name).type).count(
-                "decimal"
-            ):
+            before, after = str(field.type), str(widened.field(field.name).type)
+            if after.count("decimal") < before.count("decimal"):
                 raise InputError(f"{fault}: column {field.name} has both decimals and floats")
         common = widened
     return common

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from carambola._base.arrow import LONGEST_DELTA, as_arrow, as_numpy, outcome_array
+from carambola._base.arrow import LONGEST_DELTA, as_arrow, outcome_array
 from carambola._boards.grid import Board, Grid
 from carambola._boards.listing import BOARDS, CARAMBOLAS, RUNS, SHOTS, Listing
 from carambola._boards.plan import Part
 from carambola._boards.strips import boards_of
 from carambola_kernels.arrays import Column, OutColumns
+from carambola_kernels.columns import BOARD, RUN
 from carambola_kernels.constants import CARAMBOLA, EARLY_HIT, ILLEGAL, OUTCOMES
 from carambola_kernels.shots import empty_endings, play
 
@@ -43,7 +44,7 @@ class Group(NamedTuple):
 class StoredTable:
     name: str
     listing: Listing
-    carambolas: Callable[[pa.Table], int]
+    carambolas: Callable[[Group], int]
     """How many these rows stand for. Every table adds up to the same total."""
     total_rows: Callable[[Grid, Mapping[str, int]], int | None]
     """What a manifest's grid and totals say that its rows must be, if they tell."""
@@ -145,7 +146,7 @@ _ALL = (
     StoredTable(
         "boards",
         BOARDS,
-        carambolas=lambda rows: int(as_numpy(rows["carambola"]).sum()),
+        carambolas=lambda group: int(group.listed[BOARD.carambola].sum()),
         total_rows=lambda grid, totals: grid.boards,
         deltas=_smooth_board_columns,
         jumping=_ALL_SHOTS_OF_A_BOARD,
@@ -153,7 +154,7 @@ _ALL = (
     StoredTable(
         "carambolas",
         CARAMBOLAS,
-        carambolas=len,
+        carambolas=lambda group: len(group.rows),
         total_rows=lambda grid, totals: totals.get("carambola"),
         deltas=lambda grid: ("red_x", "red_y", "steps") if _long_legs(grid) else (),
         replays=_carambolas_replay,
@@ -163,7 +164,7 @@ _ALL = (
     StoredTable(
         "shots",
         SHOTS,
-        carambolas=lambda rows: int((rows["outcome"].to_pandas() == "carambola").sum()),
+        carambolas=lambda group: int((group.rows["outcome"].to_pandas() == "carambola").sum()),
         total_rows=lambda grid, totals: grid.shots,
         deltas=lambda grid: [name for name in SHOTS.columns if name != "outcome"],
         finish=_played,
@@ -172,7 +173,7 @@ _ALL = (
     StoredTable(
         "runs",
         RUNS,
-        carambolas=lambda rows: 4 * int(as_numpy(rows["length"]).sum()),
+        carambolas=lambda group: 4 * int(group.listed[RUN.length].sum()),
         total_rows=lambda grid, totals: None,
         deltas=lambda grid: ("m", "steps", "length"),
         zstd_level=-15,

@@ -102,7 +102,7 @@ def _check_rows(folder: Path, grid: Grid, entry: Entry) -> int:
                 raise DamageError("its rows are not the ones that belong there")
             if not table.replays(group.listed, grid.cushions):
                 raise DamageError("it holds a shot that does not score as stored")
-            carambolas += table.carambolas(group.rows)
+            carambolas += table.carambolas(group)
             spans.append(group.span)
         # Readers skip parts and row groups by these, so a wrong one would hide rows.
         if spans != group_spans(file):
