@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from matplotlib import style
+from matplotlib.backend_bases import MouseEvent, NavigationToolbar2
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import Normalize, to_rgba
 from matplotlib.figure import Figure
@@ -306,3 +307,18 @@ def test_the_aspect_ratios_need_no_special_font_or_background():
         ax = plot.aspect_ratio(carambola.summarize_boards(20), Figure().add_subplot())
     assert to_rgba(ax.lines[0].get_color()) == to_rgba("white")
     assert (ax.get_xlabel() + ax.get_ylabel()).isascii()
+
+
+@pytest.mark.parametrize(
+    ("draw", "table", "cell", "value"),
+    [
+        (plot.board_map, carambola.summarize_boards, (10, 7), 16),
+        (plot.red_map, carambola.summarize_reds, (7, 1), 128),
+    ],
+)
+def test_the_toolbar_reads_the_value_under_the_mouse(draw, table, cell, value):
+    ax = draw(table(30))
+    ax.figure.canvas.draw()
+    event = MouseEvent("motion_notify_event", ax.figure.canvas, *ax.transData.transform(cell))
+    *_, shown = NavigationToolbar2._mouse_event_to_message(event).splitlines()
+    assert float(shown.strip("[]")) == value

@@ -7,6 +7,7 @@ import re
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -95,6 +96,12 @@ def test_an_overwrite_that_cannot_fit_keeps_the_old_report(cli, folder, monkeypa
     result = cli("sweep", 500, "--overwrite", "-o", folder)
     assert (result.code, "has 1.1 MB free" in result.err) == (2, True)
     assert identities(folder) == before
+
+
+def test_a_disk_that_tells_no_size_is_not_taken_for_full(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(total=0, used=0, free=0))
+    assert re.search("free space +unknown\n", cli("sweep", 9, "--dry-run").out)
+    assert cli("sweep", 9, "-o", tmp_path).code == 0
 
 
 @pytest.mark.parametrize("boards", [[200], ["--n", "3:5", "--m", "3:100000"]])

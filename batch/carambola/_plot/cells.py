@@ -150,6 +150,7 @@ def draw_grey(ax: Axes, cells: Cells, label: str) -> None:
         origin=means.origin,
         aspect=ax.get_aspect(),
         zorder=means.get_zorder(),
+        mouseover=False,  # The toolbar then reads the value beneath.
         **veil,
         **_AVERAGED,
     )

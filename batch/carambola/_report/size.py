@@ -73,9 +73,15 @@ def compact_hint(grid: Grid, tally: Tally, tables: Iterable[StoredTable]) -> str
     return f"`--tables {names}` holds the same carambolas in about {decimal(needed)}"
 
 
-def free_bytes(folder: Path) -> int:
+def free_bytes(folder: Path) -> float:
+    """Infinite where the file system tells no size, as ramfs and some network mounts do."""
     folder = folder.absolute()
-    return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
+    disk = shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists()))
+    return disk.free if disk.total else math.inf
+
+
+def _spelled(free: float) -> str:
+    return "unknown" if math.isinf(free) else decimal(int(free))
 
 
 def require_disk(folder: Path, grid: Grid, tally: Tally, rows: Rows, reclaimed: int = 0) -> None:
@@ -87,7 +93,7 @@ def require_disk(folder: Path, grid: Grid, tally: Tally, rows: Rows, reclaimed: 
         hint = compact_hint(grid, tally, rows)
         raise InputError(
             f"{sum(rows.values()):,} rows need about {decimal(needed)}, and the disk of {folder} "
-            f"has {decimal(free)} free; {tally.caveat}sweep fewer boards, choose another disk, or "
+            f"has {_spelled(free)} free; {tally.caveat}sweep fewer boards, choose another disk, or "
             f"use `carambola count` for the total alone{f'; {hint}' if hint else ''}"
         )
 
@@ -113,7 +119,7 @@ def dry_run(parameters: Parameters, path: str | None, workers: int | None) -> st
         parts = max(ceil_div(count, part_rows(table, count)), 1)
         lines[f"table {table.name}"] = f"{plural(count, 'row')} in {plural(parts, 'part')}"
     lines["size"] = f"about {decimal(needed)} ({needed:,} bytes)"
-    lines["free space"] = decimal(free) + (", which is not enough" if needed > free else "")
+    lines["free space"] = _spelled(free) + (", which is not enough" if needed > free else "")
     if hint:
         lines["smaller"] = hint
     return aligned(lines)
