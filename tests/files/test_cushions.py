@@ -67,4 +67,4 @@ def test_a_column_named_like_a_result_stays_in_its_place(simulate):
 
 
 def test_an_earlier_result_is_replaced(simulate):
-    assert simulate(simulate(CLEAN, "--cushions", 0).out) == (0, RESULT, "")
+    assert simulate(simulate(CLEAN, "--cushions", 0).out, "--cushions", 3) == (0, RESULT, "")

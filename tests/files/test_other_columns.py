@@ -112,7 +112,7 @@ def test_any_arrow_type_passes_through_parquet_with_its_metadata(through, table)
         assert after[name].to_pylist() == before[name].to_pylist()
     else:
         assert after[name] == before[name]
-    assert after.schema.metadata == {b"source": b"lab"}
+    assert after.schema.metadata.keys() == {b"source", b"PANDAS_ATTRS"}
 
 
 @pytest.mark.slow
@@ -185,7 +185,8 @@ def test_pandas_gets_back_what_it_saved(through, column, index):
     assert set(after.columns) == {*SHOT, *oracle.ENDING, "other", "input_steps"}
     pd.testing.assert_series_equal(after.other, before.other)
     pd.testing.assert_series_equal(after.input_steps, before.steps, check_names=False)
-    assert (after.attrs, after.n.dtype, after.steps.dtype) == (shots.attrs, "int64", "int64")
+    assert after.attrs == {"source": "lab", "cushions": 3}
+    assert after.n.dtype == after.steps.dtype == "int64"
 
 
 @pytest.mark.slow
@@ -306,4 +307,4 @@ def test_another_readers_list_of_the_old_columns_is_dropped(cli, tmp_path, key):
     shots = pa.Table.from_pylist([SHOT]).replace_schema_metadata({key: "{}", "source": "lab"})
     pq.write_table(shots, tmp_path / "in.parquet")
     cli("simulate", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
-    assert pq.read_schema(tmp_path / "out.parquet").metadata == {b"source": b"lab"}
+    assert pq.read_schema(tmp_path / "out.parquet").metadata.keys() == {b"source", b"PANDAS_ATTRS"}

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from decimal import Decimal
 
 import duckdb
@@ -71,9 +70,6 @@ def test_a_reports_shots_are_played_with_its_cushions_unless_others_are_given(cl
     table = carambola.sweep(tmp_path / "report", 12, cushions=5).path / "carambolas"
     assert outcomes(table) == outcomes(table / "part-000000.parquet") == {"carambola"}
     assert outcomes(table, "--cushions", 3) == {"cushion_limit"}
-    copy = shutil.copytree(table, tmp_path / "copy")
-    assert "tells its cushions" in cli("simulate", copy).err
-    assert outcomes(copy, "--cushions", 5) == {"carambola"}
 
 
 @pytest.mark.parametrize(

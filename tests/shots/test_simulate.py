@@ -47,7 +47,7 @@ def test_a_frames_attributes_and_the_name_of_its_columns_pass_through():
     shots = pd.DataFrame([SHOT] * 2, index=["same", "same"]).rename_axis(columns="field")
     shots.attrs["source"] = "lab"
     result = simulate(shots)
-    assert (result.attrs, result.columns.name) == ({"source": "lab"}, "field")
+    assert (result.attrs, result.columns.name) == ({"source": "lab", "cushions": 3}, "field")
     assert oracle.endings(result) == [SCORES] * 2
 
 
@@ -195,7 +195,7 @@ def test_a_column_of_cushions_is_never_ignored_unasked(name):
 
 @pytest.mark.filterwarnings("error")
 def test_our_own_result_is_played_again_without_a_warning():
-    assert oracle.endings(simulate(simulate(SHOT, cushions=0))) == [SCORES]
+    assert oracle.endings(simulate(simulate(SHOT, cushions=0), cushions=3)) == [SCORES]
 
 
 @pytest.mark.parametrize(
@@ -235,3 +235,20 @@ def test_series_in_a_mapping_come_out_as_from_their_own_frame():
 def test_counts_given_apart_from_the_table_are_pointed_to_a_column(counts):
     with pytest.raises(InputError, match="give the name of a column"):
         simulate(oracle.frame([(7, 10, 0, 0, 4, 2)]), cushions=counts)
+
+
+@pytest.mark.parametrize(("function", "row"), [(simulate, SHOT), (move_balls, {**BALL, "dt": 1})])
+def test_a_result_has_its_own_copy_of_the_attrs(function, row):
+    table = pd.DataFrame([row])
+    table.attrs["tags"] = ["mine"]
+    function(table).attrs["tags"].append("played")
+    assert table.attrs == {"tags": ["mine"]}
+
+
+@pytest.mark.parametrize(
+    "flat",
+    [pd.Series(SHOT), pd.Series({**SHOT, "id": "a"}), pl.Series([1]), pa.chunked_array([[1]])],
+)
+def test_one_row_or_column_is_refused_with_how_to_keep_it_a_table(flat):
+    with pytest.raises(InputError, match=r"one row or column; .* frame.iloc\[\[0\]\]"):
+        simulate(flat)

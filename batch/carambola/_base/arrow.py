@@ -1,4 +1,8 @@
-"""From NumPy's columns to Arrow's. Arrow's own conversions would import pandas."""
+"""Arrow's form of NumPy's columns and of pandas' `attrs`, without the import of pandas."""
+
+import json
+from contextlib import suppress
+from typing import Any
 
 import pyarrow as pa
 
@@ -9,9 +13,20 @@ from carambola_kernels.jit import fork_lock
 LONGEST_DELTA = 2**27 - 1
 """fastparquet misreads a page of deltas that has a longer step, up or down."""
 
+ATTRS = b"PANDAS_ATTRS"
+"""The key of a schema's metadata from which `pd.read_parquet` restores `attrs`."""
+
 
 def as_arrow(column: Column) -> pa.Array:
     return pa.Array.from_buffers(pa.int64(), len(column), [None, pa.py_buffer(column)])
+
+
+def attrs_of(schema: pa.Schema) -> dict[Any, Any]:
+    """pyarrow itself keeps them among its notes on a DataFrame, and not under `ATTRS`."""
+    with suppress(ValueError, TypeError, KeyError):  # There are none, or they are malformed.
+        own = (schema.metadata or {}).get(ATTRS)
+        return dict(json.loads(own) if own else schema.pandas_metadata["attributes"])
+    return {}
 
 
 def outcome_array(codes: OutCodes) -> pa.DictionaryArray:

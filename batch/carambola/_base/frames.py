@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from carambola._base.arrow import attrs_of
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.rules import INT64_MAX, bounded, in_row
 
@@ -66,8 +68,11 @@ def _from_arrow(table: object) -> pd.DataFrame:
     try:
         rows = table if isinstance(table, pa.Table) else pa.table(table)
     except pa.ArrowException as error:
-        raise InputError(f"this {type(table).__name__} is not a table: {error}") from None
+        is_flat = isinstance(table, pd.Series) or "non-struct" in str(error)
+        cause = "it is one row or column; keep a row as in frame.iloc[[0]]" if is_flat else error
+        raise InputError(f"this {type(table).__name__} is not a table: {cause}") from None
     frame: pd.DataFrame = rows.to_pandas(integer_object_nulls=True, types_mapper=_kept_as_arrow)
+    frame.attrs = attrs_of(rows.schema)
     return frame
 
 
@@ -190,11 +195,16 @@ def with_results(frame: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFram
     return with_columns(frame, results)
 
 
+def made_with(cushions: int | str, result: pd.DataFrame) -> pd.DataFrame:
+    result.attrs["cushions"] = cushions
+    return result
+
+
 def with_columns(frame: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
     """`frame.assign`, with no copy of the new columns."""
     new = pd.DataFrame(columns, frame.index, copy=False)
     if not set(columns).isdisjoint(frame.columns.tolist()):
         return frame.assign(**dict(new.items()))  # type: ignore[arg-type]
     joined = pd.concat([frame, new], axis=1)  # Far quicker than adding columns one by one.
-    joined.attrs, joined.columns.name = frame.attrs, frame.columns.name
+    joined.attrs, joined.columns.name = deepcopy(frame.attrs), frame.columns.name
     return joined

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from carambola._base.cushions import require_three
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.frames import Tabular, as_frame, numbers_within
 from carambola._base.rules import TOO_SHORT, checked_pair, checked_sweep_cushions, whole_number
@@ -23,12 +24,19 @@ from carambola_kernels.arrays import Column
 from carambola_kernels.constants import MAX_SWEEP_SIDE
 
 
+def chosen_cushions(cushions: int | None, table: pd.DataFrame | None) -> int:
+    if cushions is None and table is not None:
+        require_three(table)
+    return 3 if cushions is None else checked_sweep_cushions(cushions)
+
+
 def chosen_boards(
-    max_size: int | None, n: Sides, m: Sides, boards: "Tabular | None", cushions: int
+    max_size: int | None, n: Sides, m: Sides, boards: "Tabular | None", cushions: int | None
 ) -> Boards:
-    cushions = checked_sweep_cushions(cushions)
-    if boards is not None:
-        listed_n, listed_m = listed_sides(board_table(boards, max_size, n, m))
+    table = None if boards is None else board_table(boards, max_size, n, m)
+    cushions = chosen_cushions(cushions, table)
+    if table is not None:
+        listed_n, listed_m = listed_sides(table)
         return Boards.listed(listed_n, listed_m, cushions)
     n, m = both_axes(max_size, n, m)
     return Boards.every_pair(_axis("n", n), _axis("m", m), cushions)

@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from carambola._base.frames import Tabular, with_columns, with_results
+from carambola._base.frames import Tabular, made_with, with_columns, with_results
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_bar
-from carambola._base.rules import checked_sweep_cushions
 from carambola._base.threads import worker_count
 from carambola._boards.choosing import (
     board_table,
     boards_holding,
     checked_red,
     chosen_boards,
+    chosen_cushions,
     listed_sides,
 )
 from carambola._boards.grid import Sides
@@ -36,7 +36,7 @@ def find_carambolas(
     *,
     n: Sides = None,
     m: Sides = None,
-    cushions: int = 3,
+    cushions: int | None = None,
     workers: int | None = None,
     red: Cell | None = None,
     boards: "Tabular | None" = None,
@@ -50,8 +50,8 @@ def find_carambolas(
         The longest side, up to 10^6. An axis left out runs from 3 to this.
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
-    cushions : int
-        Cushions wanted before the red, from 0 to 100.
+    cushions : int, optional
+        Cushions wanted before the red, from 0 to 100: by default 3, unless a table says otherwise.
     workers : int, optional
         Threads, by default one a core.
     red : (int, int), optional
@@ -85,7 +85,8 @@ def find_carambolas(
         return _listed(chosen, CARAMBOLAS, workers, progress)
     red = checked_red(red)
     pieces = red_pieces(boards_holding(chosen, red), red, workers)
-    return _frame(CARAMBOLAS, pieces, sum(piece.rows for piece in pieces), workers, progress)
+    rows = sum(piece.rows for piece in pieces)
+    return made_with(chosen.cushions, _frame(CARAMBOLAS, pieces, rows, workers, progress))
 
 
 def find_runs(
@@ -93,7 +94,7 @@ def find_runs(
     *,
     n: Sides = None,
     m: Sides = None,
-    cushions: int = 3,
+    cushions: int | None = None,
     workers: int | None = None,
     boards: "Tabular | None" = None,
     progress: bool = False,
@@ -108,8 +109,8 @@ def find_runs(
         The longest side, up to 10^6. An axis left out runs from 3 to this.
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
-    cushions : int
-        Cushions wanted before the red, from 0 to 100.
+    cushions : int, optional
+        Cushions wanted before the red, from 0 to 100: by default 3, unless a table says otherwise.
     workers : int, optional
         Threads, by default one a core.
     boards : DataFrame or mapping of arrays, optional
@@ -139,7 +140,7 @@ def summarize_boards(
     *,
     n: Sides = None,
     m: Sides = None,
-    cushions: int = 3,
+    cushions: int | None = None,
     workers: int | None = None,
     boards: "Tabular | None" = None,
     progress: bool = False,
@@ -152,8 +153,8 @@ def summarize_boards(
         The longest side, up to 10^6. An axis left out runs from 3 to this.
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
-    cushions : int
-        Cushions wanted before the red, from 0 to 100.
+    cushions : int, optional
+        Cushions wanted before the red, from 0 to 100: by default 3, unless a table says otherwise.
     workers : int, optional
         Threads, by default one a core.
     boards : DataFrame or mapping of arrays, optional
@@ -182,13 +183,15 @@ def summarize_boards(
     if boards is None:
         return _summarized(chosen_boards(max_size, n, m, None, cushions), workers, progress)
     frame = board_table(boards, max_size, n, m)
+    cushions = chosen_cushions(cushions, frame)
     own_n, own_m = listed_sides(frame)
     # With a strip for each board, the rows come in the caller's order.
     edges = np.arange(len(frame) + 1)
-    each = Boards(strips_of(own_n, edges[:-1], edges[1:], own_m), checked_sweep_cushions(cushions))
+    each = Boards(strips_of(own_n, edges[:-1], edges[1:], own_m), cushions)
     summary = _summarized(each, workers, progress).set_axis(frame.index)
     frame = with_columns(frame, {name: summary.pop(name) for name in ("n", "m")})
-    return with_results(frame, {name: summary[name] for name in summary.columns})
+    counts = {name: summary[name] for name in summary.columns}
+    return made_with(cushions, with_results(frame, counts))
 
 
 def _summarized(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:
@@ -197,7 +200,7 @@ def _summarized(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:
         _piece(boards, BOARDS, boards.position(first), min(len(boards) - first, _BOARDS_PER_TASK))
         for first in range(0, len(boards), _BOARDS_PER_TASK)
     )
-    return _frame(BOARDS, pieces, len(boards), workers, progress)
+    return made_with(boards.cushions, _frame(BOARDS, pieces, len(boards), workers, progress))
 
 
 def _listed(boards: Boards, listing: Listing, workers: int, progress: bool) -> pd.DataFrame:
@@ -207,7 +210,8 @@ def _listed(boards: Boards, listing: Listing, workers: int, progress: bool) -> p
     tally = count_rows(boards, [listing], workers, progress, require_room)
     parts = tally.parts(listing, _ROWS_PER_TASK)
     pieces = (_piece(boards, listing, part.position(boards), part.rows) for part in parts)
-    return _frame(listing, pieces, tally.rows(listing), workers, progress)
+    frame = _frame(listing, pieces, tally.rows(listing), workers, progress)
+    return made_with(boards.cushions, frame)
 
 
 def _piece(boards: Boards, listing: Listing, position: Position, rows: int) -> Piece:

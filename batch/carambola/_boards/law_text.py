@@ -57,7 +57,10 @@ def find_laws(cushions: int = 3) -> "pd.DataFrame":
     with fork_lock:
         import pandas as pd
 
-    return pd.DataFrame(_rows(cushions), columns=_COLUMNS)
+        from carambola._base.frames import made_with
+
+    laws = pd.DataFrame(_rows(cushions), columns=_COLUMNS)
+    return made_with(int(cushions), laws)
 
 
 def as_text(cushions: int) -> str:

@@ -6,11 +6,18 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from carambola._base.frames import Tabular, as_frame, numbers_within, with_columns, with_results
+from carambola._base.frames import (
+    Tabular,
+    as_frame,
+    made_with,
+    numbers_within,
+    with_columns,
+    with_results,
+)
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_bar
 from carambola._base.threads import threaded_map, worker_count
-from carambola._boards.choosing import chosen_boards
+from carambola._boards.choosing import chosen_boards, chosen_cushions
 from carambola._boards.grid import Sides
 from carambola._boards.one_red import count_reds
 from carambola._boards.strips import Boards
@@ -28,7 +35,7 @@ def summarize_reds(
     *,
     n: Sides = None,
     m: Sides = None,
-    cushions: int = 3,
+    cushions: int | None = None,
     workers: int | None = None,
     boards: "Tabular | None" = None,
     progress: bool = False,
@@ -42,8 +49,8 @@ def summarize_reds(
         The longest side, up to 10^6. An axis left out runs from 3 to this.
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
-    cushions : int
-        Cushions wanted before the red, from 0 to 100.
+    cushions : int, optional
+        Cushions wanted before the red, from 0 to 100: by default 3, unless a table says otherwise.
     workers : int, optional
         Threads, by default one a core. Without `reds` only two are kept busy, since each further
         pair would need its own copy of the counts.
@@ -79,12 +86,13 @@ def summarize_reds(
     """
     chosen, workers = chosen_boards(max_size, n, m, boards, cushions), worker_count(workers)
     if reds is None:
-        return _every_red(chosen, workers, progress)
+        return made_with(chosen.cushions, _every_red(chosen, workers, progress))
     frame = as_frame(reds, ("red_x", "red_y"))
+    cushions = chosen_cushions(cushions, frame)
     rule = "a red is off the walls, at 1 or more"
     cells = {name: numbers_within(frame, name, 1, rule).copy() for name in ("red_x", "red_y")}
     counts = _given_reds(chosen, cells["red_x"], cells["red_y"], workers, progress)
-    return with_results(with_columns(frame, cells), {"carambola": counts})
+    return made_with(cushions, with_results(with_columns(frame, cells), {"carambola": counts}))
 
 
 def _given_reds(boards: Boards, xs: Column, ys: Column, workers: int, progress: bool) -> Column:

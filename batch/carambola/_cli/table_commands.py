@@ -21,7 +21,7 @@ def simulate(
     output: TableOut = None,
     cushions: Annotated[
         int | None,
-        Option(parser=whole, metavar="K", help="Cushions wanted.  [default: a report's own, or 3]"),
+        Option(parser=whole, metavar="K", help="Cushions wanted.  [default: the file's own, or 3]"),
     ] = None,
     cushions_from: Annotated[
         str | None, Option(metavar="COLUMN", help="Take each shot's cushions from this column.")
@@ -40,14 +40,14 @@ def simulate(
     Example:
       carambola simulate shots.csv -o played.parquet
     """
-    from carambola._files.inputs import cushions_of_report
     from carambola._files.jobs import simulate_job
     from carambola._files.pipeline import run
+    from carambola._files.recorded import recorded_cushions
 
     if cushions is not None and cushions_from is not None:
         raise InputError("give either --cushions or --cushions-from, not both")
     given = cushions_from if cushions is None else cushions
-    job = simulate_job(cushions_of_report(source) if given is None else given)
+    job = simulate_job(given, recorded_cushions(source) if given is None else None)
     run(job, source, output, encoding, workers, verbatim)
 
 

@@ -11,6 +11,7 @@ from carambola._files.block import Block, Source, no_rows_of
 from carambola._files.jobs import Job
 from carambola._files.numbers import read_numbers
 from carambola._files.pandas_notes import output_metadata
+from carambola._shots.simulate import as_recorded
 
 
 class Layout(NamedTuple):
@@ -27,6 +28,7 @@ class Layout(NamedTuple):
     def output_of(self, block: Block) -> pa.Table:
         job, names = self.job, self.source.names
         try:
+            job.check_rows(block.rows)
             given = {name: block.rows.column(names.index(name)) for name in job.required}
             numbers = {name: read_numbers(name, column) for name, column in given.items()}
             results = job.compute([numbers[name] for name in job.required])
@@ -70,7 +72,8 @@ def layout_of(job: Job, source: Source, for_text: bool) -> Layout:
 
     passed_through = {old: new for old, new in new_names.items() if old not in job.required}
     index = {new_names[column]: name for column, name in source.index_levels.items()}
-    metadata = output_metadata(source.schema, passed_through, index)
+    attrs = {} if job.cushions is None else {"cushions": as_recorded(job.cushions, names)}
+    metadata = output_metadata(source.schema, passed_through, index, attrs)
     kept = [(place, new_names[names[place]]) for place in places]
     return Layout(job, source.schema, kept, metadata)
 

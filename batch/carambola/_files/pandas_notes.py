@@ -7,6 +7,10 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from carambola._base.arrow import ATTRS, attrs_of
+
+_Dict = dict[str, Any]
+
 _UNNAMED_LEVEL = "__index_level_0__"
 _NO_TYPE = {"pandas_type": "object", "numpy_type": "object", "metadata": None}
 # These list the old columns or rows, and their readers would believe them over the file.
@@ -20,7 +24,7 @@ class Index(NamedTuple):
     """pandas keeps an evenly spaced index in its notes alone, so its column is still to be made."""
 
 
-def _notes(schema: pa.Schema) -> dict[str, Any]:
+def _notes(schema: pa.Schema) -> _Dict:
     with suppress(ValueError):
         notes = schema.pandas_metadata
         if isinstance(notes, dict) and {"columns", "index_columns"} <= set(notes):
@@ -28,7 +32,7 @@ def _notes(schema: pa.Schema) -> dict[str, Any]:
     return {"columns": [], "index_columns": []}
 
 
-def _by_column(schema: pa.Schema) -> dict[str, dict[str, Any]]:
+def _by_column(schema: pa.Schema) -> dict[str, _Dict]:
     columns, names = _notes(schema)["columns"], set(schema.names)
     return {note["field_name"]: note for note in columns if note.get("field_name") in names}
 
@@ -59,7 +63,7 @@ def index_of(schema: pa.Schema, rows: range, all_rows: int) -> Index:
 def with_common_notes(common: pa.Schema, files: Sequence[pa.Schema]) -> pa.Schema:
     """A column's note is true only if it comes from a file that has the column in this type."""
     common_types = dict(zip(common.names, common.types, strict=True))
-    columns: dict[str, dict[str, Any]] = {}
+    columns: dict[str, _Dict] = {}
     for file in files:
         types = dict(zip(file.names, file.types, strict=True))
         for name, note in _by_column(file).items():
@@ -70,11 +74,13 @@ def with_common_notes(common: pa.Schema, files: Sequence[pa.Schema]) -> pa.Schem
 
 
 def output_metadata(
-    source: pa.Schema, passed_through: Mapping[str, str], index: Mapping[str, object]
+    source: pa.Schema, passed_through: Mapping[str, str], index: Mapping[str, object], attrs: _Dict
 ) -> dict[bytes, bytes]:
     """`passed_through` has the old and new name of each column whose values are as they were."""
     metadata = source.metadata or {}
     kept = {key: value for key, value in metadata.items() if not key.startswith(_STALE)}
+    if attrs := attrs_of(source) | attrs:
+        kept[ATTRS] = json.dumps(attrs).encode()
     columns = {}
     for old_name, note in _by_column(source).items():
         # Told of categories, fastparquet would take one row group's for those of them all.
@@ -85,5 +91,6 @@ def output_metadata(
         columns[column] = columns.get(column, _NO_TYPE) | {"name": level, "field_name": column}
     if "pandas_version" in (notes := _notes(source)) or columns:
         notes |= {"columns": list(columns.values()), "index_columns": list(index)}
+        notes["attributes"] = attrs
         kept[b"pandas"] = json.dumps(notes).encode()
     return kept

@@ -56,7 +56,7 @@ class ColumnTypes:
                 except pa.ArrowInvalid:  # It is past int64.
                     self._note([place], Has.TEXT)
         fields = map(pa.Field.with_type, self._fields, (column.type for column in columns))
-        return pa.table(columns, schema=pa.schema(fields))
+        return pa.table(columns, schema=pa.schema(fields, rows.schema.metadata))
 
     def _note(self, places: list[int], traits: Column | int) -> None:
         with self._lock:

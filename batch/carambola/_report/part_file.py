@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from carambola._base.arrow import LONGEST_DELTA, as_arrow
+from carambola._base.arrow import ATTRS, LONGEST_DELTA, as_arrow
 from carambola._boards.grid import Board, Grid
 from carambola._boards.plan import Part
 from carambola._report.tables import Group, StoredTable
@@ -53,7 +53,8 @@ def encode(
     boards_so_far = replace(grid, n=range(grid.n.start, last_n + 1, grid.n.step))
     to_cut = [name for name in table.deltas(boards_so_far) if name in table.jumping]
     spans = []
-    with pq.ParquetWriter(sink, table.schema, **writer_options(boards_so_far, table)) as writer:
+    schema = table.schema.with_metadata({ATTRS: json.dumps({"cushions": grid.cushions})})
+    with pq.ParquetWriter(sink, schema, **writer_options(boards_so_far, table)) as writer:
         for group in groups:
             writer.write_table(_cut_at_jumps(group, to_cut) if to_cut else group.rows)
             spans.append(group.span)

@@ -75,6 +75,8 @@ class Report:
     ----------
     path : Path
         The report's folder.
+    cushions : int
+        Those that it was swept with. Its methods use them, and record them in `attrs["cushions"]`.
 
     Examples
     --------
@@ -85,6 +87,7 @@ class Report:
 
     def __init__(self, folder: Path, manifest: Manifest, partial: bool) -> None:
         self.path = folder.absolute()
+        self.cushions = manifest.parameters.cushions
         self._name = str(folder)
         self._parameters = manifest.parameters
         self._partial = partial

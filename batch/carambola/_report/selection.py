@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from carambola._base.errors import ReportError
+from carambola._base.frames import made_with
 from carambola._base.memory import available_memory, require_memory
 from carambola._base.threads import worker_count
 from carambola._boards.choosing import boards_holding
@@ -43,12 +44,13 @@ class Selection:
 
     def frame(self) -> pd.DataFrame:
         pieces = chain.from_iterable(self._reads(_GROUPS_PER_READ))
-        return assembled(pieces, self.columns, self._room())
+        return made_with(self.boards.cushions, assembled(pieces, self.columns, self._room()))
 
     def batches(self) -> Iterator[pd.DataFrame]:
         for pieces in self._reads(_GROUPS_PER_BATCH):
             while batch := list(islice(pieces, _PIECES_PER_BATCH)):
-                yield assembled(batch, self.columns, sum(piece.rows for piece in batch))
+                rows = sum(piece.rows for piece in batch)
+                yield made_with(self.boards.cushions, assembled(batch, self.columns, rows))
 
     @cached_property
     def _needed(self) -> Boards:

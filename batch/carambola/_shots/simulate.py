@@ -1,19 +1,20 @@
 """Play the caller's own shots."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NoReturn
 
 import pandas as pd
 
 from carambola._base.chunks import for_each_chunk
+from carambola._base.cushions import require_three
 from carambola._base.errors import InputError
 from carambola._base.frames import (
     Numbers,
     Tabular,
     as_frame,
-    is_earlier_result,
-    is_named_like,
+    input_names,
     kernel_input,
+    made_with,
     naming_rows,
     whole_numbers,
     with_results,
@@ -38,7 +39,8 @@ def simulate(
         from 0. In a mapping, scalars broadcast. Floats must be whole, and small enough to be exact.
     cushions : int or str, optional
         Cushions wanted before the red, from 0 to 2 * 10^9, or the name of a column that holds them
-        for each shot. The default is 3, but a table with a column `cushions` must be told which.
+        for each shot. The default is 3, unless the table was made with others or has a column
+        `cushions`. Then they must be given.
     workers : int, optional
         Threads, by default one a core.
 
@@ -48,7 +50,7 @@ def simulate(
         The input's columns and index, then `outcome`, one of `OUTCOMES`; the `cushions` and `steps`
         played; and where the white stopped, `end_x, end_y`. An input with all five is an earlier
         result, and they are replaced. Any other column with such a name is kept, as `input_steps`
-        and so on. The input is never changed.
+        and so on. `attrs["cushions"]` records the cushions wanted. The input is never changed.
 
     Raises
     ------
@@ -74,12 +76,13 @@ def simulate(
     required = shot_columns(wanted)
     frame = as_frame(shots, required)
     if cushions is None:
-        refuse_unread_cushions(frame.columns.tolist(), "cushions={!r}", "cushions=3")
+        require_three(frame, by_column="cushions={!r}")
     with naming_rows(frame):
         columns = [whole_numbers(name, frame[name]) for name in required]
         endings = play_columns(columns, wanted, workers)
     outcome = pd.Categorical.from_codes(endings["outcome"], dtype=_OUTCOME, validate=False)
-    return with_results(frame, {**endings, "outcome": outcome})
+    played = with_results(frame, {**endings, "outcome": outcome})
+    return made_with(as_recorded(wanted, frame.columns), played)
 
 
 def count_or_name(cushions: int | str | None) -> int | str:
@@ -100,16 +103,11 @@ def shot_columns(cushions: int | str) -> tuple[str, ...]:
     return (*SHOT_COLUMNS, cushions) if isinstance(cushions, str) else SHOT_COLUMNS
 
 
-def refuse_unread_cushions(names: Sequence[object], by_column: str, by_count: str) -> None:
-    """For a caller who gave no cushions. The last two spell the ways to give them."""
-    if is_earlier_result(names, ENDING_COLUMNS):
-        return
-    for name in names:
-        if is_named_like(name, ["cushions"]):
-            raise InputError(
-                f"the table has a column {name}: give {by_column.format(name)} to take each shot's "
-                f"cushions from it, or a count such as {by_count} to play them all alike"
-            )
+def as_recorded(cushions: int | str, names: Iterable[object]) -> int | str:
+    """A column of cushions goes by its name in the result of a table with these `names`."""
+    if isinstance(cushions, int):
+        return cushions
+    return input_names(list(names), ENDING_COLUMNS).get(cushions, cushions)
 
 
 def play_columns(shots: Sequence[Numbers], cushions: int | str, workers: int) -> dict[str, Numbers]:
