@@ -1,17 +1,18 @@
 """Try `bench`'s verdicts where the answer is known: `python -m benchmarks.twins [REPEATS]`.
 
 Two copies of a kernel should be told apart at most one time in twenty. A kernel that works a tenth
-longer should be found slower nine times in ten.
+longer should be found slower nine times in ten. None should win by its idle threads, or by being
+passed as a function.
 """
 
 import re
 import sys
-from collections import Counter
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import carambola
+from benchmarks.peers import in_numba
 
 ROOT = Path(__file__).parents[1]
 THREADED = (ROOT / "benchmarks/peers/in_numba.py").read_text(encoding="utf-8")
@@ -33,44 +34,72 @@ def play(*shots, once=play):
         pass
     return endings
 """
+SPINNING = 'import os; os.environ["OMP_WAIT_POLICY"] = "active"'
+ONE_BLAS_CALL = """
+def play(*shots, once=play, matrix=np.ones((160, 160))):
+    endings = once(*shots)
+    matrix @ matrix
+    return endings
+"""
 NUMBA = ["threaded Numba", "serial Numba"]
-# The kernel, the shots and turns, and what its rival adds to the same source.
+
+
+def told_apart(new):
+    return new.ratio_low > 1 or new.ratio_high < 1
+
+
+def wins(new):
+    return new.ratio_low > 1
+
+
+def loses(new):
+    return new.ratio_high < 1
+
+
+# What the rival adds to the same source, or the function that it is; and the verdict to count.
+QUESTIONS = {
+    "copies told apart": ("", told_apart),
+    "a tenth more work found": (A_TENTH_MORE, loses),
+    "a copy that spins wins": (SPINNING, wins),
+    "a copy with a BLAS call wins": (ONE_BLAS_CALL, wins),
+    "a function told from its file": (in_numba.play, told_apart),
+}
 CASES = [
-    *((kernel, *size, "") for kernel, size in product(KERNELS, [(10**6, 6), (10**6, None)])),
-    *((kernel, 10**6, 100, "") for kernel in NUMBA),
-    ("NumPy", 10**5, 100, ""),
-    *((kernel, 10**4, 1000, "") for kernel in KERNELS),
-    *((kernel, 10**6, None, A_TENTH_MORE) for kernel in NUMBA),
+    *(("copies told apart", kernel, {"turns": turns}) for kernel in KERNELS for turns in (6, None)),
+    *(("copies told apart", kernel, {"turns": 100}) for kernel in NUMBA),
+    ("copies told apart", "NumPy", {"shots": 10**5, "turns": 100}),
+    *(("copies told apart", kernel, {"shots": 10**4, "turns": 1000}) for kernel in KERNELS),
+    *(("a tenth more work found", kernel, {}) for kernel in NUMBA),
+    ("a copy that spins wins", "threaded Numba", {}),
+    ("a copy with a BLAS call wins", "threaded Numba", {}),
+    ("a function told from its file", "threaded Numba", {"workers": 1}),
 ]
 
 
-def interval(kernel, shots, turns, addition):
-    """Of the rival's speed over the kernel's."""
+def row_of(rival, kernel, options):
+    """In a comparison with the kernel."""
     with TemporaryDirectory() as folder:
+        both = {"old": f"{folder}/old.py:play", "new": rival}
         Path(folder, "old.py").write_text(KERNELS[kernel], encoding="utf-8")
-        Path(folder, "new.py").write_text(KERNELS[kernel] + addition, encoding="utf-8")
-        specs = {name: f"{folder}/{name}.py:play" for name in ("old", "new")}
-        table = carambola.benchmark(specs, shots=shots, turns=turns, baseline="old")
-    new = table.set_index("kernel").loc["new"]
-    assert new.correct, new.fault
-    return new.ratio_low, new.ratio_high
+        if not callable(rival):
+            Path(folder, "new.py").write_text(KERNELS[kernel] + rival, encoding="utf-8")
+            both["new"] = f"{folder}/new.py:play"
+        table = carambola.benchmark(both, baseline="old", keep_going=rival is SPINNING, **options)
+    rows = table.set_index("kernel")
+    assert rows.correct["old"] and (rows.correct["new"] or "still busy" in rows.fault["new"])
+    return rows.loc["new"]
 
 
 def main(repeats=9):
-    verdicts = Counter()
-    for _, case in product(range(int(repeats)), CASES):
-        kernel, shots, turns, addition = case
-        low, high = interval(*case)
-        if addition:
-            question, answer = "a tenth more work found", high < 1
-        else:
-            question, answer = "copies told apart", low > 1 or high < 1
-        verdicts[question, bool(answer)] += 1
-        setting = f"{kernel}, {shots:,} shots, {turns or 'default'} turns"
-        print(f"{setting}: {low:.3f} to {high:.3f}; {question}: {answer}", flush=True)
-    for question in sorted({question for question, _ in verdicts}):
-        yes, no = verdicts[question, True], verdicts[question, False]
-        print(f"{question}: {yes} of {yes + no}")
+    verdicts = {question: [] for question in QUESTIONS}
+    for _, (question, kernel, options) in product(range(int(repeats)), CASES):
+        rival, verdict = QUESTIONS[question]
+        new = row_of(rival, kernel, options)
+        verdicts[question].append(answer := bool(verdict(new)))
+        found = f"{new.ratio_low:.3f} to {new.ratio_high:.3f}" if new.correct else new.fault_kind
+        print(f"{kernel}, {options}: {found}; {question}: {answer}", flush=True)
+    for question, answers in verdicts.items():
+        print(f"{question}: {sum(answers)} of {len(answers)}")
 
 
 if __name__ == "__main__":

@@ -5,12 +5,15 @@ import inspect
 import io
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -135,29 +138,20 @@ def test_examples(page):
 
 
 @pytest.mark.slow
-def test_the_recipe_for_pytest_benchmark_fails_on_a_regression(monkeypatch):
-    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # It would turn the timing off.
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    monkeypatch.setenv("PYTEST_ADDOPTS", "-p pytest_benchmark.plugin --benchmark-max-time 0.01")
-    page = (ROOT / "docs/kernels.md").read_text(encoding="utf-8")
-    list(examples(page))  # Writes the kernel and its tests.
-    save, compare = re.findall(r"^pytest test_mine.py .*", page, re.M)
-    first = subprocess.run(
-        [sys.executable, "-m", *save.split()], capture_output=True, text=True, timeout=TIMEOUT
-    )
-    assert first.returncode == 0, first.stdout
-
-    # A past that no machine can match stands in for a slower kernel.
-    (saved,) = Path(".benchmarks").rglob("*.json")
-    saved.write_text(re.sub(r'"median": [^,]+', '"median": 1e-9', saved.read_text()))
-    second = subprocess.run(
-        [sys.executable, "-m", *compare.split(), "-k", "fast"],
-        capture_output=True,
-        text=True,
-        timeout=TIMEOUT,
-    )
-    assert second.returncode != 0
-    assert "Performance has regressed" in second.stdout + second.stderr
+def test_the_recipe_for_ci_fails_only_on_a_slower_kernel(monkeypatch):
+    """Each kernel sets the clock of its own process, so no real time is measured."""
+    list(examples((ROOT / "docs/kernels.md").read_text(encoding="utf-8")))  # Writes the files.
+    kernel = Path("mine.py").read_text()
+    clock = "import itertools, time\ntime.perf_counter = itertools.count(step={}).__next__\n"
+    Path("old.py").write_text(kernel + clock.format(0.1))
+    monkeypatch.setattr(carambola, "benchmark", partial(carambola.benchmark, shots=100))
+    monkeypatch.setitem(sys.modules, "mine", SimpleNamespace(play=None))
+    test_no_slower = runpy.run_path("test_mine.py")["test_no_slower"]
+    Path("mine.py").write_text(kernel + clock.format(0.1))
+    test_no_slower()
+    Path("mine.py").write_text(kernel + clock.format(0.11))
+    with pytest.raises(AssertionError, match=r"ratio_high +0\.92"):
+        test_no_slower()
 
 
 @every_page

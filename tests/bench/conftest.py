@@ -13,6 +13,7 @@ def quick(monkeypatch):
     monkeypatch.setattr(check, "_LENGTHS", (1, 7))
     monkeypatch.setattr(contest, "_STEPPER_STEPS", 10**6)
     monkeypatch.setattr(contest, "_SECONDS_TO_COMPARE", 0)
+    monkeypatch.setattr(contest, "falls_idle", lambda processes: True)
 
 
 @pytest.fixture

@@ -3,13 +3,17 @@
 import atexit
 import ctypes
 import faulthandler
+import hashlib
 import json
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
 import psutil
@@ -51,13 +55,13 @@ def noting_its_limits(*shots):
 
     limits = [numba.config.NUMBA_NUM_THREADS, polars.thread_pool_size()]
     limits.append(int(os.environ["OMP_NUM_THREADS"]))
-    assert os.environ["OMP_WAIT_POLICY"] == "passive"
     atexit.register(Path(f"limits-{limits[-1]}.json").write_text, json.dumps(limits))
     return wrong(*shots)
 
 
 def noting_its_cpus(*shots):
-    Path("cpus").write_text(repr(os.sched_getaffinity(0)))
+    with Path("cpus").open("a") as notes:
+        print(os.sched_getaffinity(0), file=notes)
     return right(*shots)
 
 
@@ -114,3 +118,29 @@ def endless_with_a_pool(*shots):
         signal.signal(number, signal.SIG_IGN)
     _start_helpers()
     ctypes.PyDLL(None).sleep(1000)
+
+
+def spin_until(done):
+    while not done():
+        hashlib.sha256(bytes(10**6))  # It lets go of the GIL, as compiled threads do.
+
+
+def spinning_a_while(*shots):
+    """A file exists for as long as its thread spins."""
+
+    def spin():
+        end = time.monotonic() + 0.1
+        spin_until(lambda: time.monotonic() > end)
+        mark.unlink()
+
+    played, mark = right(*shots), Path(f"spinning-{uuid4()}")
+    mark.touch()
+    threading.Thread(target=spin).start()
+    return played
+
+
+def with_a_spinning_helper(*shots):
+    if not Path("helper").exists():
+        helper = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+        Path("helper").write_text(str(helper.pid))
+    return right(*shots)

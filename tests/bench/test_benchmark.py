@@ -2,6 +2,7 @@ import sys
 from array import array
 from concurrent.futures import Future
 from functools import partial
+from itertools import count
 
 import dask
 import duckdb
@@ -135,6 +136,14 @@ def test_a_wrong_kernel_gets_no_speed(play, found):
     assert not mine.correct
     assert pd.isna(mine.shots_per_second)
     assert found in mine.fault
+
+
+@pytest.mark.parametrize("call", [0, 1])
+def test_a_kernel_that_is_wrong_only_on_an_early_call_is_caught(call):
+    calls = count()
+    mine = ranked(spoiled(lambda r: r.n * (next(calls) == call) > 0)).loc["mine"]
+    assert (mine.correct, mine.fault_kind) == (False, "wrong")
+    assert "of 64 shots of the small boards" in mine.fault
 
 
 def test_a_kernel_that_goes_wrong_only_on_a_later_turn_is_caught():

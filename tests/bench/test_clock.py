@@ -1,6 +1,7 @@
 """What is on the clock, and what is made of its readings. The clock is a fake."""
 
 import sys
+from functools import cache
 from itertools import permutations
 from pathlib import Path
 from types import SimpleNamespace
@@ -28,13 +29,15 @@ def spend(monkeypatch):
         now += seconds
         return now
 
-    monkeypatch.setattr(turn, "time", SimpleNamespace(perf_counter=lambda: spend_seconds(TICK)))
+    clocks = SimpleNamespace(perf_counter=lambda: spend_seconds(TICK), process_time=lambda: 0)
+    monkeypatch.setattr(turn, "time", clocks)
     monkeypatch.setattr(contest, "time", SimpleNamespace(monotonic=lambda: now))
     return spend_seconds
 
 
 def taking(spend, seconds):
-    """A kernel whose calls on each number of shots take these seconds, in order."""
+    """A kernel whose timed calls on each number of shots take these seconds, in order."""
+    seconds = {rows: [100] * (rows != 64) + list(each) for rows, each in seconds.items()}
 
     def play(*shots):
         if left := seconds.get(len(shots[0])):
@@ -50,6 +53,17 @@ def test_the_speed_is_the_timed_shots_over_the_median_turn(spend):
     figures = mine[["shots_per_second", "slowest", "fastest", "turns", "shots", "compile_seconds"]]
     assert figures.tolist() == pytest.approx([4000, 1250, 10_000, 6, 1000, 6.5])
     assert mine.ratio == pytest.approx(TICK / 0.25, rel=1e-3)
+
+
+def test_a_compilation_for_a_new_length_is_not_timed(spend):
+    compile_for = cache(lambda length: spend(5))
+
+    def play(*shots):
+        compile_for(len(shots[0]))
+        spend(0.25)
+        return right(*shots)
+
+    assert ranked(play, turns=6).slowest["mine"] == pytest.approx(4000)
 
 
 def test_a_slow_kernel_has_fewer_turns_and_each_size_has_its_own(spend):
@@ -106,10 +120,10 @@ def test_each_turn_has_the_same_shots_in_new_arrays_and_a_new_order():
 
     for _ in range(2):
         carambola.benchmark({"a": noting("a"), "b": noting("b")}, shots=500)
-    assert sorted(names) == ["a"] * 12 + ["b"] * 12
+    assert sorted(names) == ["a"] * 14 + ["b"] * 14
     orders = {tuple(zip(*shots, strict=True)) for shots in given}
     timed = sorted(carambola.sample_shots(500, aimed=False).itertuples(index=False))
-    assert [sorted(order) for order in orders] == [timed] * 24
+    assert [sorted(order) for order in orders] == [timed] * 28
     assert not any(np.shares_memory(given[0][0], shots[0]) for shots in given[1:])
 
 
@@ -117,9 +131,9 @@ def test_each_round_has_every_kernel_once_in_any_order():
     played = []
 
     def entrant(name):
-        return contest.Entrant(name, lambda _: played.append(name) or (1, 5, 33, None), False)
+        return contest.Entrant(name, lambda _: played.append(name) or (1, 0, 5, 33, None), False)
 
-    contest.time_each([*map(entrant, "abc")], check.timed_trial(1, 5, 3, 1), 300, "a", False)
+    contest.time_each([*map(entrant, "abc")], check.timed_trial(1, 5, 3, 1), 300, "a", 1, False)
     rounds = {tuple(played[i : i + 3]) for i in range(0, 900, 3)}
     assert rounds == set(permutations("abc"))
 
@@ -137,6 +151,11 @@ def test_memory_is_moved_off_the_clock_and_by_a_bounded_amount(spend, monkeypatc
     monkeypatch.setattr(turn, "spacers_for", lambda rows: spend(1))
     mine = ranked(taking(spend, {1000: [0.25] * 6})).loc["mine"]
     assert mine.shots_per_second == pytest.approx(4000)
+
+
+def test_spacers_leave_room_under_a_limit_on_memory(monkeypatch):
+    monkeypatch.setattr(turn, "left_by_ulimit", lambda: [50 * 10**6])
+    assert 0 < sum(spacer.nbytes for spacer in turn.spacers_for(10**6)) < 25 * 10**6
 
 
 def compared(spend, old, new, **options):
@@ -166,12 +185,13 @@ def test_a_lasting_difference_that_twins_may_have_is_no_verdict(spend, old, new,
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "turns"), [(0.25, 0.25, 12), (0.01, 0.49, 12), (0.3, 0.3, 10), (1, 1, 3)]
+    ("seconds", "old", "new", "turns"),
+    [(6, 0.25, 0.25, 12), (6, 0.01, 0.49, 12), (6, 0.3, 0.3, 10), (2, 1, 1, 3)],
 )
 def test_by_default_kernels_share_a_fixed_time_whatever_it_shows(
-    spend, monkeypatch, old, new, turns
+    spend, monkeypatch, seconds, old, new, turns
 ):
-    monkeypatch.setattr(contest, "_SECONDS_TO_COMPARE", 6 * (turns > 3))
+    monkeypatch.setattr(contest, "_SECONDS_TO_COMPARE", seconds)
     rows = compared(spend, [old] * 99, [new] * 99).set_index("kernel")
     assert rows.turns[["old", "new", "NumPy"]].tolist() == [turns, turns, 6]
 

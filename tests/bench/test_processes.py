@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +10,8 @@ import psutil
 import pytest
 
 import carambola
-from carambola._base.chunks import for_each_chunk
 from carambola._base.threads import worker_count
 from carambola._bench import entrants, process
-from carambola._bench.cpus import held_to
 from tests import commands
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_peers")]
@@ -104,14 +101,17 @@ def test_a_waiting_kernel_holds_no_shots(write):
     assert np.ptp(used[rows == 10**6]) < 96e6  # The shots of two turns.
 
 
-def test_the_timed_shots_are_sent_once_and_start_from_a_new_row_in_each_turn(write, monkeypatch):
-    sent, send = [], process.KernelProcess._send
-    monkeypatch.setattr(
-        process.KernelProcess, "_send", lambda *both: (sent.append(both[1]), send(*both))
-    )
+def test_the_timed_shots_start_from_a_new_row_in_each_turn(write):
     assert mine("noting_its_first_shot").correct.item()
-    assert [getattr(request, "name", "") for request in sent].count("timed shots") == 1
     assert len(set(Path("firsts").read_text().splitlines()[-6:])) == 6
+
+
+def test_the_seconds_of_compiling_include_the_import(write):
+    hour_passes = "import time\ntime.perf_counter = lambda real=time.perf_counter: real() + 3600"
+    write("mine.py", f"{hour_passes}\nfrom kernels import right\n")
+    write("kernels.py", KERNELS.read_text())
+    table = carambola.benchmark({"mine": "mine.py:right"}, shots=10, turns=0)
+    assert table.set_index("kernel").compile_seconds["mine"] >= 3600
 
 
 def test_files_of_the_same_name_stay_apart_and_a_stale_numba_cache_is_not_used(write):
@@ -140,31 +140,9 @@ def test_ours_and_theirs_get_the_same_cpus_and_the_caller_gets_all_back(write, m
 
     monkeypatch.setattr(entrants, "play_columns", play_columns)
     mine("noting_its_cpus", workers=1)
-    assert set(map(repr, ours)) == {Path("cpus").read_text()} == {repr({min(before)})}
+    assert set(map(repr, ours[-6:])) == set(Path("cpus").read_text().splitlines())
+    assert ours[-1] == {min(before)}
     assert os.sched_getaffinity(0) == before
-
-
-@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="only Linux can choose CPUs")
-def test_helper_threads_are_held_and_let_go_too():
-    def cpus_of_two_threads():
-        both, cpus = threading.Barrier(2, timeout=30), []
-        for_each_chunk(lambda _: (both.wait(), cpus.append(os.sched_getaffinity(0))), 2, 2, 1)
-        return cpus
-
-    before = cpus_of_two_threads()
-    with held_to(1):
-        assert cpus_of_two_threads() == [{min(before[0])}] * 2
-    assert cpus_of_two_threads() == before
-
-
-def test_whole_cores_are_chosen_before_their_other_halves(monkeypatch):
-    chosen = []
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2, 3}, raising=False)
-    monkeypatch.setattr(os, "sched_setaffinity", lambda _, cpus: chosen.append(cpus), raising=False)
-    monkeypatch.setattr(Path, "exists", lambda path: True)
-    monkeypatch.setattr(Path, "read_text", lambda path: "0-1" if path.parts[-3] < "cpu2" else "2-3")
-    with held_to(2):
-        assert chosen[0] == [0, 2]
 
 
 def test_a_kernel_may_set_numbas_threads(write):

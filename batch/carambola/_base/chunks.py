@@ -3,8 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Collection
-from functools import partial
+from collections.abc import Callable
 from queue import SimpleQueue
 
 CHUNK_ROWS = 2**18
@@ -48,14 +47,6 @@ def for_each_chunk(
     finally:
         deque(untaken, maxlen=0)  # After Ctrl-C, leave them nothing to take.
         errors.clear()  # Their tracebacks lead back here, and that cycle would keep the columns.
-
-
-def move_to(cpus: Collection[int]) -> None:
-    """On Linux, keep this thread on these CPUs, and the helpers from their next chunk on."""
-    move = partial(os.sched_setaffinity, 0, cpus)
-    move()
-    for tasks in list(_helpers.values()):
-        tasks.put(move)
 
 
 def _helper(number: int) -> _Tasks:

@@ -31,11 +31,11 @@ _GROUP_FILES = {
 
 
 def available_memory() -> int:
-    limits = [psutil.virtual_memory().available, *_left_by_ulimit(), *_left_by_groups()]
+    limits = [psutil.virtual_memory().available, *left_by_ulimit(), *_left_by_groups()]
     return max(min(limits), 0)
 
 
-def _left_by_ulimit() -> Iterator[int]:
+def left_by_ulimit() -> Iterator[int]:
     process = psutil.Process()
     for name, use in (("RLIMIT_AS", "vms"), ("RLIMIT_DATA", "data")):
         if hasattr(psutil, name):

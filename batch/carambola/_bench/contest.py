@@ -1,20 +1,23 @@
 """Kernels take turns: first each is checked, and then those that are right are timed."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, takewhile
 from typing import Literal
 
 import numpy as np
+import psutil
 
 from carambola._base.errors import InputError
 from carambola._base.progress import progress_bar
 from carambola._bench.check import length_trials
-from carambola._bench.cpus import held_to
+from carambola._bench.cpus import held_to, left_as_it_was
 from carambola._bench.entrants import BUILT_IN, OURS, PEERS, Play, ours
+from carambola._bench.idle import PATIENCE, TICK, falls_idle, family_of
 from carambola._bench.process import KernelProcess, StoppedError
 from carambola._bench.spec import NoSuchKernelError, Spec
 from carambola._bench.trial import Trial
@@ -27,6 +30,7 @@ _TURNS_FOR_A_SPREAD = 3
 _ENOUGH_SECONDS, _MOST_SECONDS = 2, 10  # For one kernel on one size.
 _STEPPER_STEPS = 10**8
 _WARM_UP_SHOTS = 64
+_CPU_MARGIN, _TICKS_OF_DOUBT = 1.2, 10
 
 # Each turn starts at the next row. The first is random, since a cache may outlive the run.
 _rotations = count(chance.randrange(2**32))
@@ -40,11 +44,15 @@ class Entrant:
     """Whether an exception of the kernel's, or a malformed result, is only noted as its fault."""
     answers: bool = True
     stepping: bool = False
+    process: KernelProcess | None = None
+    jamming: bool = False
+    """Whether it keeps our own process busy, where nothing can stop it."""
     fault: str | None = None
     fault_kind: Literal["wrong", "error", "stopped"] | None = None
     columns: int = 0
     result_bytes: int = 0
     compile_seconds: float = 0
+    cpu_seconds: float = 0
 
     def share(self, trial: Trial) -> Trial:
         """All the shots, or for a stepper those that it has time for."""
@@ -53,19 +61,56 @@ class Entrant:
         steps_so_far = trial.column("steps").cumsum(dtype=np.int64)
         return trial.only(slice(steps_so_far.searchsorted(_STEPPER_STEPS)))
 
-    def warm_up(self, trial: Trial) -> None:
+    def warm_up(self, trial: Trial) -> str | None:
+        """Returns what was wrong with its first answers, if anything."""
         few = trial.only(slice(_WARM_UP_SHOTS))
         with self.noting_faults():
-            first, second = (self.take_turn(few.rotated(rows)).seconds for rows in (1, 2))
-            self.compile_seconds = max(first - second, 0)
+            first, second = (self.take_turn(few.rotated(rows)) for rows in (1, 2))
+            self.compile_seconds += max(first.seconds - second.seconds, 0)
+            return first.fault or second.fault
+        return None
 
     def attempt(self, trial: Trial) -> float:
         """The seconds that it took, which mean nothing if it now has a fault."""
         seconds = 0.0
         with self.noting_faults():
-            seconds, self.columns, self.result_bytes, self.fault = self.take_turn(trial)
+            seconds, cpu, self.columns, self.result_bytes, self.fault = self.take_turn(trial)
+            self.cpu_seconds += cpu
             self.fault_kind = "wrong" if self.fault else None
         return seconds
+
+    def family(self) -> list[psutil.Process]:
+        """The processes in which it may leave threads at work. The built-in kernels leave none."""
+        host = self.process.pid if self.process else os.getpid()
+        return [] if self.name in BUILT_IN else family_of(host)
+
+    def rest(self, family: list[psutil.Process]) -> None:
+        """Wait until it is idle. If it never is, that is its fault."""
+        if falls_idle(family):
+            return
+        cause = f"threads were still busy {PATIENCE} s after a call of {self.name}"
+        if self.process:
+            self.process.end()
+            if not self.fault:
+                self.blame(f"{cause}; let them sleep, as OMP_WAIT_POLICY=passive does for OpenMP's")
+        else:
+            self.jamming = True
+            self.blame(
+                f"{cause}, so no kernel can be timed; stop them, or name it as FILE:FUNCTION"
+            )
+
+    def check_cores(self, seconds: float, workers: int) -> None:
+        """Of its turns on one size. Only Linux can keep a kernel's own threads to a few CPUs."""
+        allowed = _CPU_MARGIN * workers * seconds + _TICKS_OF_DOUBT * TICK
+        if self.name not in BUILT_IN and not self.fault and self.cpu_seconds > allowed:
+            cores = self.cpu_seconds / seconds
+            self.blame(
+                f"{self.name} used {cores:.1f} cores, with workers={workers}; raise --workers"
+            )
+
+    def blame(self, cause: str) -> None:
+        with self.noting_faults():
+            raise InputError(cause)
 
     @contextmanager
     def noting_faults(self) -> Iterator[None]:
@@ -89,8 +134,7 @@ def entered(
 ) -> Iterator[list[Entrant]]:
     """The user's kernels, ours and the peers. Processes last as long as the `with` block."""
     with ExitStack() as stack:
-        if any(isinstance(kernel, Spec) for kernel in kernels.values()):
-            stack.enter_context(held_to(workers))  # Ours too, so that all have the same CPUs.
+        stack.enter_context(left_as_it_was())
         processes = {
             name: stack.enter_context(KernelProcess(name, kernel, workers, timeout))
             for name, kernel in kernels.items()
@@ -99,9 +143,10 @@ def entered(
         entrants = []
         for name, kernel in {**kernels, OURS: ours(cushions, workers)}.items():
             if isinstance(kernel, Spec):
-                entrant = Entrant(name, processes[name].take_turn, keep_going)
+                process = processes[name]
+                entrant = Entrant(name, process.take_turn, keep_going, process=process)
                 with entrant.noting_faults():
-                    processes[name].load()
+                    entrant.compile_seconds = process.load()
             else:
                 entrant = Entrant(name, partial(take_turn, name, kernel), keep_going)
             entrants.append(entrant)
@@ -111,32 +156,40 @@ def entered(
         yield entrants
 
 
-def check_each(entrants: list[Entrant], trials: list[Trial], progress: bool) -> None:
+def check_each(entrants: list[Entrant], trials: list[Trial], resting: bool, progress: bool) -> None:
     with progress_bar(progress, "Checking", len(entrants), "kernels") as advance:
         for entrant in entrants:
-            if not entrant.fault:
-                entrant.warm_up(trials[0])
+            first_fault = None if entrant.fault else entrant.warm_up(trials[0])
             lengths = () if entrant.name in BUILT_IN else length_trials(trials[0])
             for trial in filter(len, map(entrant.share, chain(trials, lengths))):
                 if entrant.fault:
                     break
                 entrant.attempt(trial)
+            if first_fault and not entrant.fault:  # A later one is shown on a smaller board.
+                entrant.fault, entrant.fault_kind = first_fault, "wrong"
+            if resting and not _is_jammed(entrants):
+                entrant.rest(entrant.family())
             advance(1)
 
 
 def time_each(
-    entrants: list[Entrant], trial: Trial, turns: int | None, baseline: str, progress: bool
+    entrants: list[Entrant],
+    trial: Trial,
+    turns: int | None,
+    baseline: str,
+    workers: int,
+    progress: bool,
 ) -> Iterator[tuple[Entrant, int, list[float]]]:
     """Each entrant that has time for any shots, with how many, and the seconds of each round.
 
     The user's kernels and the baseline are compared: they play in every round, so that a drift in
     the machine's speed falls on them alike. Each round has a random order, so that none gains by
-    its place, or by whom it follows. With zero `turns`, one round is checked but not timed.
+    its place, or by whom it follows. An untimed call comes first, since a kernel may compile for
+    each new length.
     """
     shares = {entrant: share for entrant in entrants if len(share := entrant.share(trial))}
     compared = [each for each in shares if each.name == baseline or each.name not in BUILT_IN]
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in shares}
-    rounds = MOST_TURNS if turns is None else max(turns, 1)
     spent = dict.fromkeys(shares, 0.0)  # With our own work around each turn.
 
     def is_due(entrant: Entrant) -> bool:
@@ -145,17 +198,33 @@ def time_each(
         owed_a_turn = entrant in compared and (turns is not None or in_time)
         return not entrant.fault and (owed_a_turn or _has_time_left(seconds[entrant]))
 
-    with progress_bar(progress, f"Playing {len(trial):,} shots", turns, "rounds") as advance:
-        for _ in range(rounds):
-            if not (due := list(filter(is_due, shares))):
-                break
+    families = {}
+    for entrant in filter(is_due, shares):
+        entrant.attempt(shares[entrant].rotated(next(_rotations)))
+        entrant.cpu_seconds, families[entrant] = 0, entrant.family()
+        if turns != 0 and not _is_jammed(entrants):
+            entrant.rest(families[entrant])
+
+    action = f"Playing {len(trial):,} shots"
+    with held_to(workers), progress_bar(progress, action, turns, "rounds") as advance:
+        for _ in range(MOST_TURNS if turns is None else turns):
+            due = list(filter(is_due, shares))
             chance.shuffle(due)
-            for entrant in due:
+            for entrant in takewhile(lambda _: not _is_jammed(entrants), due):
                 began = time.monotonic()
                 seconds[entrant].append(entrant.attempt(shares[entrant].rotated(next(_rotations))))
+                entrant.rest(families[entrant])
                 spent[entrant] += time.monotonic() - began
+            if not due:
+                break
             advance(1)
-    return ((entrant, len(share), seconds[entrant][:turns]) for entrant, share in shares.items())
+    for entrant in shares:
+        entrant.check_cores(sum(seconds[entrant]), workers)
+    return ((entrant, len(share), seconds[entrant]) for entrant, share in shares.items())
+
+
+def _is_jammed(entrants: list[Entrant]) -> bool:
+    return any(entrant.jamming for entrant in entrants)
 
 
 def _has_time_left(turns: list[float]) -> bool:

@@ -25,7 +25,6 @@ _THREAD_LIMITS = (
     *("NUMBA_NUM_THREADS", "NUMEXPR_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS"),
     *("DASK_NUM_WORKERS", "PYTHON_CPU_COUNT"),
 )
-_NO_SPINNING = {"OMP_WAIT_POLICY": "passive"}  # Idle threads would slow the next kernel's turn.
 _SECONDS_TO_EXIT = 3
 
 
@@ -41,6 +40,7 @@ class KernelProcess:
         # Numba's usual cache would still serve old code after an edit to a helper in another file.
         self._cache = TemporaryDirectory(prefix="carambola-", ignore_cleanup_errors=True)
         self._keeper: Any = _start(workers, self._cache.name)
+        self.pid: int = self._keeper.pid
         self._shots_sent: object = None
 
     def __enter__(self) -> Self:
@@ -53,14 +53,15 @@ class KernelProcess:
                     self._send(None)
                     self._keeper.wait(_SECONDS_TO_EXIT)
         finally:
-            self._end()
+            self.end()
             self._cache.cleanup()
             self._keeper.stdout.close()
             with suppress(OSError):  # A request may be left unsent.
                 self._keeper.stdin.close()
 
-    def load(self) -> None:
-        self._ask(self._settings, "while it was imported")
+    def load(self) -> float:
+        """Returns the seconds that the import took."""
+        return float(self._ask(self._settings, "while it was imported"))
 
     def take_turn(self, trial: Trial) -> Turn:
         request = trial.start if trial.stored is self._shots_sent else trial
@@ -76,18 +77,18 @@ class KernelProcess:
         try:
             self._send(request)
             if self._keeper.stdout.peek(1).startswith(server.TIMED_OUT):
-                self._end()
+                self.end()
                 raise StoppedError(f"timed out after {self._timeout:g} s {when}")
             reply = pickle.load(self._keeper.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             with suppress(subprocess.TimeoutExpired):
                 self._keeper.wait(_SECONDS_TO_EXIT)
-            raise StoppedError(f"crashed {when}, with {_cause(self._end())}") from None
+            raise StoppedError(f"crashed {when}, with {_cause(self.end())}") from None
         if isinstance(reply, InputError):
             raise reply
         return reply
 
-    def _end(self) -> int:
+    def end(self) -> int:
         self._keeper.terminate()
         return int(self._keeper.wait())
 
@@ -100,7 +101,7 @@ def _start(workers: int, cache: str) -> "subprocess.Popen[bytes]":
         serving if WINDOWS else _command(keeper, os.getpid(), serving),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | limits | _NO_SPINNING | {"NUMBA_CACHE_DIR": cache},
+        env=os.environ | limits | {"NUMBA_CACHE_DIR": cache},
         start_new_session=True,  # A signal to our whole group must not kill the keeper.
     )
 

@@ -61,7 +61,7 @@ def benchmark(
         From 0 to 100. A kernel is not told, so it must be written for this number.
     workers : int or list of int, optional
         Threads for ours and the peers, by default and at most one a core. Yours does its own
-        threading, and in a process of its own it is held to this many cores, as all then are.
+        threading, and is held to this many cores while it is timed, as all are.
     timeout : float, optional
         The seconds allowed for the import or one call of a kernel in a process of its own.
     progress : bool
@@ -72,14 +72,14 @@ def benchmark(
     baseline : str
         The kernel that each speed is compared with: one of yours, or a built-in one.
     keep_going : bool
-        If a kernel raises, or its result is malformed, note that as its fault and rank the others.
+        Note a kernel's error as its fault, and rank the others.
 
     Returns
     -------
     DataFrame
         For each number of `workers` and of `shots_asked`, a row for each `kernel`, fastest first:
-        whether it is `correct`, its `shots_per_second`, the `compile_seconds` that its first call
-        took extra, the `shots` timed, how many `columns` it returns, and their `result_bytes` a
+        whether it is `correct`, its `shots_per_second`, the `compile_seconds` of its import and
+        first call, the `shots` timed, how many `columns` it returns, and their `result_bytes` a
         shot. The speed is that of the median of its `turns`, between `slowest` and `fastest`.
         `ratio` is the median, over the rounds, of its speed over the `baseline`'s. Given six turns
         or more, `ratio_low` and `ratio_high` are a 95% interval for it. `max_size, cushions,
@@ -92,7 +92,8 @@ def benchmark(
     Raises
     ------
     InputError
-        If a kernel raises an exception, or its result is malformed, unless you `keep_going`.
+        Unless you `keep_going`: if a kernel raises an exception, its result is malformed, it uses
+        more cores than `workers`, or its threads never fall idle.
 
     Examples
     --------
@@ -124,11 +125,11 @@ def benchmark(
         with entered(theirs, cushions, threads, timeout, keep_going) as entrants:
             with announcing_compiles(progress):
                 checks = untimed_trials(sizes[-1], max_size, cushions, threads)
-            check_each(entrants, checks, progress)
+            check_each(entrants, checks, turns != 0, progress)
             for size in sizes:
                 trial = timed_trial(size, max_size, cushions, threads)
                 setting = {"workers": threads, "shots_asked": size}
-                timed = time_each(entrants, trial, turns, baseline, progress)
+                timed = time_each(entrants, trial, turns, baseline, threads, progress)
                 rows += [verdict(*each) | setting for each in timed]
                 del trial  # Before the next is made.
         wrong |= {each.name: each.fault for each in entrants if each.fault_kind == "wrong"}

@@ -9,6 +9,7 @@ import faulthandler
 import gc
 import os
 import pickle
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
@@ -16,6 +17,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from carambola._base.errors import InputError
+from carambola._bench.cpus import keep_to_cpus
 from carambola._bench.trial import Trial
 from carambola._bench.turn import take_turn
 
@@ -40,9 +42,11 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             faulthandler.cancel_dump_traceback_later()
 
     try:
+        keep_to_cpus(workers)  # First, since some libraries size their pools by the CPUs.
         with watched():
+            began = time.perf_counter()
             play = spec.load()
-        reply(None)
+        reply(time.perf_counter() - began)
         while (request := pickle.load(requests)) is not None:
             if isinstance(request, Trial):
                 trial = request

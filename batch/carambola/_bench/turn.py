@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from carambola._base.errors import InputError
+from carambola._base.memory import left_by_ulimit
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
 from carambola._bench.entrants import BUILT_IN, Play
 from carambola._bench.results import bytes_a_shot, columns_of, in_memory
@@ -28,6 +29,7 @@ chance = random.SystemRandom()
 
 class Turn(NamedTuple):
     seconds: float
+    cpu_seconds: float
     columns: int
     result_bytes: int
     fault: str | None
@@ -45,9 +47,9 @@ def take_turn(
     spacers = spacers_for(len(trial))
     shots = trial.shots
     with watched(), blaming(name):
-        start = time.perf_counter()
+        cpu_start, start = time.process_time(), time.perf_counter()
         result = in_memory(play(*shots))
-        seconds = time.perf_counter() - start
+        seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
     del spacers
     try:
         # The user's threads may still be writing, so their result is copied at once.
@@ -60,7 +62,7 @@ def take_turn(
         fault = trial.first_fault(got) if answers else None
     except InputError as error:
         raise InputError(f"the result of {name} is malformed: {error}") from None
-    return Turn(seconds, len(endings), round(size), fault)
+    return Turn(seconds, cpu_seconds, len(endings), round(size), fault)
 
 
 def spacers_for(rows: int) -> list[OutCodes]:
@@ -69,7 +71,8 @@ def spacers_for(rows: int) -> list[OutCodes]:
     A process would otherwise use the same addresses in every turn, and one whose arrays lay well
     among the huge pages would beat its twin for life. A single spacer may just fall in a gap.
     """
-    most_bytes = min(rows * _SPACER_BYTES_A_SHOT, _MOST_SPACER_BYTES)
+    shares_of_room = (max(left // (2 * _SPACERS), 1) for left in left_by_ulimit())
+    most_bytes = min(rows * _SPACER_BYTES_A_SHOT, _MOST_SPACER_BYTES, *shares_of_room)
     return [np.empty(chance.randrange(most_bytes), np.int8) for _ in range(_SPACERS)]
 
 

@@ -60,7 +60,7 @@ def bench(
     that order.
 
     Each runs in a process of its own. The exit code is 1 if one is wrong, crashes or runs out of
-    time, and 2 if one raises or its result is malformed. The others are still ranked.
+    time, and 2 if one raises, never falls idle or gives a malformed result. The others are ranked.
 
     \b
     Examples:
