@@ -1,27 +1,22 @@
 """Kernels take turns: first each is checked, and then those that are right are timed."""
 
-import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count, takewhile
-from typing import Literal
 
 import numpy as np
-import psutil
 
-from carambola._base.errors import InputError
 from carambola._base.progress import progress_bar
 from carambola._bench.check import length_trials
 from carambola._bench.cpus import held_to, left_as_it_was
 from carambola._bench.entrants import BUILT_IN, OURS, PEERS, Play, ours
-from carambola._bench.idle import PATIENCE, TICK, falls_idle, family_of
-from carambola._bench.process import KernelProcess, StoppedError
-from carambola._bench.spec import NoSuchKernelError, Spec
+from carambola._bench.entry import Entrant
+from carambola._bench.process import KernelProcess
+from carambola._bench.spec import Spec
 from carambola._bench.trial import Trial
-from carambola._bench.turn import Turn, chance, take_turn
+from carambola._bench.turn import chance, take_turn
 
 FEWEST_TURNS, MOST_TURNS = 6, 1000  # Under six give no interval.
 
@@ -29,99 +24,9 @@ _SECONDS_TO_COMPARE = 8  # Fixed, since to stop once a difference shows would sp
 _TURNS_FOR_A_SPREAD = 3
 _ENOUGH_SECONDS, _MOST_SECONDS = 2, 10  # For one kernel on one size.
 _STEPPER_STEPS = 10**8
-_WARM_UP_SHOTS = 64
-_CPU_MARGIN, _TICKS_OF_DOUBT = 1.2, 10
 
 # Each turn starts at the next row. The first is random, since a cache may outlive the run.
 _rotations = count(chance.randrange(2**32))
-
-
-@dataclass(eq=False)
-class Entrant:
-    name: str
-    take_turn: Callable[[Trial], Turn]
-    keep_going: bool
-    """Whether an exception of the kernel's, or a malformed result, is only noted as its fault."""
-    answers: bool = True
-    stepping: bool = False
-    process: KernelProcess | None = None
-    jamming: bool = False
-    """Whether it keeps our own process busy, where nothing can stop it."""
-    fault: str | None = None
-    fault_kind: Literal["wrong", "error", "stopped"] | None = None
-    columns: int = 0
-    result_bytes: int = 0
-    compile_seconds: float = 0
-    cpu_seconds: float = 0
-
-    def share(self, trial: Trial) -> Trial:
-        """All the shots, or for a stepper those that it has time for."""
-        if not self.stepping:
-            return trial
-        steps_so_far = trial.column("steps").cumsum(dtype=np.int64)
-        return trial.only(slice(steps_so_far.searchsorted(_STEPPER_STEPS)))
-
-    def warm_up(self, trial: Trial) -> str | None:
-        """Returns what was wrong with its first answers, if anything."""
-        few = trial.only(slice(_WARM_UP_SHOTS))
-        with self.noting_faults():
-            first, second = (self.take_turn(few.rotated(rows)) for rows in (1, 2))
-            self.compile_seconds += max(first.seconds - second.seconds, 0)
-            return first.fault or second.fault
-        return None
-
-    def attempt(self, trial: Trial) -> float:
-        """The seconds that it took, which mean nothing if it now has a fault."""
-        seconds = 0.0
-        with self.noting_faults():
-            seconds, cpu, self.columns, self.result_bytes, self.fault = self.take_turn(trial)
-            self.cpu_seconds += cpu
-            self.fault_kind = "wrong" if self.fault else None
-        return seconds
-
-    def family(self) -> list[psutil.Process]:
-        """The processes in which it may leave threads at work. The built-in kernels leave none."""
-        host = self.process.pid if self.process else os.getpid()
-        return [] if self.name in BUILT_IN else family_of(host)
-
-    def rest(self, family: list[psutil.Process]) -> None:
-        """Wait until it is idle. If it never is, that is its fault."""
-        if falls_idle(family):
-            return
-        cause = f"threads were still busy {PATIENCE} s after a call of {self.name}"
-        if self.process:
-            self.process.end()
-            if not self.fault:
-                self.blame(f"{cause}; let them sleep, as OMP_WAIT_POLICY=passive does for OpenMP's")
-        else:
-            self.jamming = True
-            self.blame(
-                f"{cause}, so no kernel can be timed; stop them, or name it as FILE:FUNCTION"
-            )
-
-    def check_cores(self, seconds: float, workers: int) -> None:
-        """Of its turns on one size. Only Linux can keep a kernel's own threads to a few CPUs."""
-        allowed = _CPU_MARGIN * workers * seconds + _TICKS_OF_DOUBT * TICK
-        if self.name not in BUILT_IN and not self.fault and self.cpu_seconds > allowed:
-            cores = self.cpu_seconds / seconds
-            self.blame(
-                f"{self.name} used {cores:.1f} cores, with workers={workers}; raise --workers"
-            )
-
-    def blame(self, cause: str) -> None:
-        with self.noting_faults():
-            raise InputError(cause)
-
-    @contextmanager
-    def noting_faults(self) -> Iterator[None]:
-        try:
-            yield
-        except StoppedError as error:
-            self.fault, self.fault_kind = str(error), "stopped"
-        except InputError as error:
-            if isinstance(error, NoSuchKernelError) or not self.keep_going:
-                raise
-            self.fault, self.fault_kind = str(error), "error"
 
 
 @contextmanager
@@ -161,7 +66,7 @@ def check_each(entrants: list[Entrant], trials: list[Trial], resting: bool, prog
         for entrant in entrants:
             first_fault = None if entrant.fault else entrant.warm_up(trials[0])
             lengths = () if entrant.name in BUILT_IN else length_trials(trials[0])
-            for trial in filter(len, map(entrant.share, chain(trials, lengths))):
+            for trial in filter(len, map(partial(_share, entrant), chain(trials, lengths))):
                 if entrant.fault:
                     break
                 entrant.attempt(trial)
@@ -187,7 +92,7 @@ def time_each(
     its place, or by whom it follows. An untimed call comes first, since a kernel may compile for
     each new length.
     """
-    shares = {entrant: share for entrant in entrants if len(share := entrant.share(trial))}
+    shares = {entrant: share for entrant in entrants if len(share := _share(entrant, trial))}
     compared = [each for each in shares if each.name == baseline or each.name not in BUILT_IN]
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in shares}
     spent = dict.fromkeys(shares, 0.0)  # With our own work around each turn.
@@ -221,6 +126,14 @@ def time_each(
     for entrant in shares:
         entrant.check_cores(sum(seconds[entrant]), workers)
     return ((entrant, len(share), seconds[entrant]) for entrant, share in shares.items())
+
+
+def _share(entrant: Entrant, trial: Trial) -> Trial:
+    """All the shots, or for a stepper those that it has time for."""
+    if not entrant.stepping:
+        return trial
+    steps_so_far = trial.column("steps").cumsum(dtype=np.int64)
+    return trial.only(slice(steps_so_far.searchsorted(_STEPPER_STEPS)))
 
 
 def _is_jammed(entrants: list[Entrant]) -> bool:

@@ -1,0 +1,101 @@
+"""One kernel's entry in a contest: its turns, and the fault that ends them."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+import psutil
+
+from carambola._base.errors import InputError
+from carambola._bench.entrants import BUILT_IN
+from carambola._bench.idle import PATIENCE, TICK, falls_idle, family_of
+from carambola._bench.process import KernelProcess, StoppedError
+from carambola._bench.spec import NoSuchKernelError
+from carambola._bench.trial import Trial
+from carambola._bench.turn import Turn
+
+_WARM_UP_SHOTS = 64
+_CPU_MARGIN, _TICKS_OF_DOUBT = 1.2, 10
+
+
+@dataclass(eq=False)
+class Entrant:
+    name: str
+    take_turn: Callable[[Trial], Turn]
+    keep_going: bool
+    """Whether an exception of the kernel's, or a malformed result, is only noted as its fault."""
+    answers: bool = True
+    stepping: bool = False
+    process: KernelProcess | None = None
+    jamming: bool = False
+    """Whether it keeps our own process busy, where nothing can stop it."""
+    fault: str | None = None
+    fault_kind: Literal["wrong", "error", "stopped"] | None = None
+    columns: int = 0
+    result_bytes: int = 0
+    compile_seconds: float = 0
+    cpu_seconds: float = 0
+
+    def warm_up(self, trial: Trial) -> str | None:
+        """Returns what was wrong with its first answers, if anything."""
+        few = trial.only(slice(_WARM_UP_SHOTS))
+        with self.noting_faults():
+            first, second = (self.take_turn(few.rotated(rows)) for rows in (1, 2))
+            self.compile_seconds += max(first.seconds - second.seconds, 0)
+            return first.fault or second.fault
+        return None
+
+    def attempt(self, trial: Trial) -> float:
+        """The seconds that it took, which mean nothing if it now has a fault."""
+        seconds = 0.0
+        with self.noting_faults():
+            seconds, cpu, self.columns, self.result_bytes, self.fault = self.take_turn(trial)
+            self.cpu_seconds += cpu
+            self.fault_kind = "wrong" if self.fault else None
+        return seconds
+
+    def family(self) -> list[psutil.Process]:
+        """The processes in which it may leave threads at work. The built-in kernels leave none."""
+        host = self.process.pid if self.process else os.getpid()
+        return [] if self.name in BUILT_IN else family_of(host)
+
+    def rest(self, family: list[psutil.Process]) -> None:
+        """Wait until it is idle. If it never is, that is its fault."""
+        if falls_idle(family):
+            return
+        cause = f"threads were still busy {PATIENCE} s after a call of {self.name}"
+        if self.process:
+            self.process.end()
+            if not self.fault:
+                self.blame(f"{cause}; let them sleep, as OMP_WAIT_POLICY=passive does for OpenMP's")
+        else:
+            self.jamming = True
+            self.blame(
+                f"{cause}, so no kernel can be timed; stop them, or name it as FILE:FUNCTION"
+            )
+
+    def check_cores(self, seconds: float, workers: int) -> None:
+        """Of its turns on one size. Only Linux can keep a kernel's own threads to a few CPUs."""
+        allowed = _CPU_MARGIN * workers * seconds + _TICKS_OF_DOUBT * TICK
+        if self.name not in BUILT_IN and not self.fault and self.cpu_seconds > allowed:
+            cores = self.cpu_seconds / seconds
+            self.blame(
+                f"{self.name} used {cores:.1f} cores, with workers={workers}; raise --workers"
+            )
+
+    def blame(self, cause: str) -> None:
+        with self.noting_faults():
+            raise InputError(cause)
+
+    @contextmanager
+    def noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except StoppedError as error:
+            self.fault, self.fault_kind = str(error), "stopped"
+        except InputError as error:
+            if isinstance(error, NoSuchKernelError) or not self.keep_going:
+                raise
+            self.fault, self.fault_kind = str(error), "error"
