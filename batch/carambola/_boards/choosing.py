@@ -15,7 +15,7 @@ from carambola._boards.grid import (
     Sides,
     both_axes,
     format_sides,
-    is_listed,
+    is_collection,
     limited_range,
 )
 from carambola._boards.strips import Boards, distinct, range_column
@@ -36,8 +36,8 @@ def chosen_boards(
     table = None if boards is None else board_table(boards, max_size, n, m)
     cushions = chosen_cushions(cushions, table)
     if table is not None:
-        listed_n, listed_m = listed_sides(table)
-        return Boards.listed(listed_n, listed_m, cushions)
+        given_n, given_m = given_sides(table)
+        return Boards.given(given_n, given_m, cushions)
     n, m = both_axes(max_size, n, m)
     return Boards.every_pair(_axis("n", n), _axis("m", m), cushions)
 
@@ -65,16 +65,16 @@ def board_table(boards: Tabular, *sizes: object) -> pd.DataFrame:
 
 
 def _axis(name: str, sides: Any) -> Column:
-    if not is_listed(sides):
+    if not is_collection(sides):
         return range_column(limited_range(name, sides))
     if isinstance(sides, Mapping):
         raise InputError(f"{name} is a mapping; give a list of its keys, or of its values")
     column = list(sides) if isinstance(sides, Set) else sides
-    [listed] = listed_sides(as_frame({name: column}, [name]), [name], shortest=0)
-    return distinct(listed[listed >= 3])  # As in a range, a side with no red adds nothing.
+    [given] = given_sides(as_frame({name: column}, [name]), [name], shortest=0)
+    return distinct(given[given >= 3])  # As in a range, a side with no red adds nothing.
 
 
-def listed_sides(
+def given_sides(
     frame: pd.DataFrame, names: Sequence[str] = ("n", "m"), shortest: int = 3
 ) -> list[Column]:
     """These columns of sides. An illegal one is refused with its row."""

@@ -16,7 +16,7 @@ from carambola._boards.choosing import (
     checked_red,
     chosen_boards,
     chosen_cushions,
-    listed_sides,
+    given_sides,
 )
 from carambola._boards.grid import Sides
 from carambola._boards.listing import BOARDS, CARAMBOLAS, RUNS, Listing, Piece, write_pieces
@@ -184,7 +184,7 @@ def summarize_boards(
         return _summarized(chosen_boards(max_size, n, m, None, cushions), workers, progress)
     frame = board_table(boards, max_size, n, m)
     cushions = chosen_cushions(cushions, frame)
-    own_n, own_m = listed_sides(frame)
+    own_n, own_m = given_sides(frame)
     # With a strip for each board, the rows come in the caller's order.
     edges = np.arange(len(frame) + 1)
     each = Boards(strips_of(own_n, edges[:-1], edges[1:], own_m), cushions)

@@ -36,9 +36,9 @@ class Grid:
     ) -> Self:
         n, m = both_axes(max_size, n, m)
         for name, sides in (("n", n), ("m", m)):
-            if is_listed(sides):
+            if is_collection(sides):
                 raise InputError(
-                    f"a sweep needs a range for {name}, not {type(sides).__name__}; for listed "
+                    f"a sweep needs a range for {name}, not {type(sides).__name__}; for a list of "
                     "boards use `find_carambolas`, `find_runs` or `summarize_boards`, or sweep a "
                     "range that holds them and give the list to the report's readers"
                 )
@@ -64,7 +64,7 @@ def both_axes(max_size: int | None, n: T | None, m: T | None) -> tuple[T | range
     return n, m
 
 
-def is_listed(sides: object) -> bool:
+def is_collection(sides: object) -> bool:
     return isinstance(sides, Iterable) and not isinstance(sides, range | str | bytes)
 
 

@@ -37,7 +37,7 @@ def strips_of(n: Column, begin: Column, end: Column, m: Column) -> Strips:
 class Boards:
     """Strips of boards, and the cushions wanted. A board's *number* is its place, from 0.
 
-    `every_pair` and `listed` make one strip for each `n`, in rising order, as `number` needs.
+    `every_pair` and `given` make one strip for each `n`, in rising order, as `number` needs.
     """
 
     strips: Strips
@@ -50,7 +50,7 @@ class Boards:
         return cls(strips_of(n, np.zeros(len(n), np.int64), np.full(len(n), len(m)), m), cushions)
 
     @classmethod
-    def listed(cls, n: Column, m: Column, cushions: int) -> Self:
+    def given(cls, n: Column, m: Column, cushions: int) -> Self:
         """Of boards in any order. Each counts once."""
         keys = distinct(board_keys(n, m))
         n, m = keys >> _SIDE_BITS, keys & (2**_SIDE_BITS - 1)

@@ -17,7 +17,7 @@ from carambola_kernels.constants import OUTCOMES
 
 def finished_sizes(folder: Path, manifest: Manifest) -> dict[str, int]:
     """By name, the size of each part that is there, and no other size than it should be."""
-    present = listed_files(folder, manifest)
+    present = present_files(folder, manifest)
     sizes = {}
     for entry in manifest.entries():
         with suppress(FileNotFoundError):
@@ -27,7 +27,7 @@ def finished_sizes(folder: Path, manifest: Manifest) -> dict[str, int]:
     return sizes
 
 
-def listed_files(folder: Path, manifest: Manifest) -> set[str]:
+def present_files(folder: Path, manifest: Manifest) -> set[str]:
     """NFS remembers a name that was looked up and found absent, so list the folders instead."""
     tables = manifest.parts
     return {f"{table}/{path.name}" for table in tables for path in files_in(folder / table)}

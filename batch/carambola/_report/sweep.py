@@ -21,7 +21,7 @@ from carambola._boards.plan import Tally
 from carambola._report import size
 from carambola._report.cluster import Cluster
 from carambola._report.contents import clear, mark_unfinished, mark_whole, own_parts
-from carambola._report.describe import listed_files
+from carambola._report.describe import present_files
 from carambola._report.folder import MANIFEST, local_folder, require_ours, sole_writer
 from carambola._report.manifest import (
     DEFAULT_TABLES,
@@ -155,7 +155,7 @@ def _missing_parts(orders: Orders, manifest: Manifest, threads: int, progress: b
     folder, entries = orders.staging.parent, list(manifest.entries())
     missing: list[Entry] = []
     rows: Counter[StoredTable] = Counter()
-    present = listed_files(folder, manifest)
+    present = present_files(folder, manifest)
 
     def confirm(entry: Entry) -> tuple[int, str] | None:
         return confirm_part(orders, entry) if entry.name in present else None
@@ -220,7 +220,7 @@ def _finish(
     parts_left = Counter(entry.table.name for entry in missing)
     for table in parts_left:
         mark_unfinished(folder / table, orders.staging)
-    for damaged in listed_files(folder, manifest).intersection(entry.name for entry in missing):
+    for damaged in present_files(folder, manifest).intersection(entry.name for entry in missing):
         patiently((folder / damaged).unlink)
 
     saved = time.monotonic()

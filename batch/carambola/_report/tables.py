@@ -23,8 +23,8 @@ TOTALS = ("shots", *OUTCOMES)
 
 _LONG_LEG = 2000
 _ROWS_WORTH_A_PAGE = 64
-_ALL_SHOTS_OF_A_BOARD = "shots", "corner", "cushion_limit"
-"""The columns that may jump by that many, where `n` changes or the white meets a corner."""
+_JUMPING_COLUMNS = "shots", "corner", "cushion_limit"
+"""They may jump by all of a board's shots, where `n` changes or the white meets a corner."""
 
 
 class Group(NamedTuple):
@@ -136,7 +136,7 @@ def _smooth_board_columns(grid: Grid) -> list[str]:
     usual_step = shots_per_m * b
     if len(grid.m) >= _ROWS_WORTH_A_PAGE * (grid.cushions + 1):  # Corners come with cushions.
         usual_step = shots_per_m * (grid.m.step + grid.cushions + 1)
-    steps = dict.fromkeys(_ALL_SHOTS_OF_A_BOARD, usual_step)
+    steps = dict.fromkeys(_JUMPING_COLUMNS, usual_step)
     steps["early_hit"] = 4 * grid.cushions * min(a, b)  # No leg is longer than the shorter side.
     steps["steps_to_corner"] = a * b
     return [name for name in BOARDS.columns if steps.get(name, 0) <= LONGEST_DELTA]
@@ -149,7 +149,7 @@ _ALL = (
         carambolas=lambda group: int(group.listed[BOARD.carambola].sum()),
         total_rows=lambda grid, totals: grid.boards,
         deltas=_smooth_board_columns,
-        jumping=_ALL_SHOTS_OF_A_BOARD,
+        jumping=_JUMPING_COLUMNS,
     ),
     StoredTable(
         "carambolas",

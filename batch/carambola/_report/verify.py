@@ -12,7 +12,7 @@ from carambola._base.threads import threaded_map
 from carambola._boards.exhaustive import recount
 from carambola._boards.grid import Grid
 from carambola._report.contents import UNFINISHED
-from carambola._report.describe import listed_files
+from carambola._report.describe import present_files
 from carambola._report.manifest import Entry, Manifest
 from carambola._report.part_file import (
     DamageError,
@@ -117,7 +117,7 @@ def _strays(folder: Path, manifest: Manifest) -> Iterator[str]:
     names = {entry.name for entry in manifest.entries()}
     if not manifest.complete:
         names |= {f"{table}/{UNFINISHED}" for table in manifest.parts}
-    for name in sorted(listed_files(folder, manifest) - names):
+    for name in sorted(present_files(folder, manifest) - names):
         yield f"{name}: it is no part of this report"
 
 
