@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from carambola._bench.entrants import OURS
 
-BEGIN, END = "<!-- make bench writes from here -->", "<!-- to here -->"
+END = "<!-- to here -->"
 LIBRARIES = ("numba", "numpy", "pandas", "pyarrow", "duckdb", "polars")
 PLOTTED = ("sweep", "sweep runs", "simulate")
 HEADLINES = {
@@ -112,8 +112,8 @@ def job_row(job, rows):
 def headline_row(title, rows):
     ours, others = ours_and_others(rows)
     peer = next(filter(is_peer, others))
-    ratio = float(f"{ours.rate / peer.rate:.2g}")
-    return title.format(size=ours.size), speed(ours), compared(ratio, peer.implementation)
+    ratio = compared(ours.rate / peer.rate, peer.implementation)
+    return title.format(size=ours.size), speed(ours), ratio
 
 
 def whole_sweeps(run):
@@ -192,10 +192,11 @@ def scaling_plot(rows):
     return plot
 
 
-def rewrite(page, text):
-    before, rest = page.read_text(encoding="utf-8").split(BEGIN)
-    _, after = rest.split(END)
-    page.write_text(f"{before}{BEGIN}\n\n{text}\n\n{END}{after}", encoding="utf-8", newline="\n")
+def rewrite(page, text, writer="make bench"):
+    begin = f"<!-- {writer} writes from here -->"
+    before, rest = page.read_text(encoding="utf-8").split(begin)
+    _, after = rest.split(END, 1)
+    page.write_text(f"{before}{begin}\n\n{text}\n\n{END}{after}", encoding="utf-8", newline="\n")
 
 
 def publish(results, root):

@@ -1,6 +1,7 @@
 """The share of each main job that only one thread can do: `python -m benchmarks.serial_share`.
 
-It needs Linux, and the right to attach py-spy to a process.
+It rewrites its table in docs/performance.md. It needs Linux, and the right to attach py-spy to a
+process.
 """
 
 import signal
@@ -16,10 +17,11 @@ from unittest.mock import patch
 
 import carambola
 from benchmarks import jobs
-from benchmarks.publish import table
+from benchmarks.publish import figure, rewrite, table
 from carambola._files import parquet_output
 
 SECONDS, SAMPLES_A_SECOND = 12, 500
+PAGE = Path(__file__).parents[1] / "docs/performance.md"
 PY_SPY = Path(sys.executable).with_name("py-spy")
 
 
@@ -36,7 +38,7 @@ def main_jobs():
     yield "A sweep of `carambolas`", sweep("carambolas", 500)
     yield "`verify` of those", partial(carambola.open_report("report").verify, workers=1)
     yield "A sweep of `boards,runs`", sweep(["boards", "runs"], 3000)
-    yield "`summarize_reds`", partial(carambola.summarize_reds, 5000, workers=1)
+    yield "`summarize_reds`, of every red", partial(carambola.summarize_reds, 5000, workers=1)
     yield "`simulate`, CSV to CSV", registered(jobs.SIMULATE_FILE)
     yield "`simulate`, CSV to Parquet", registered(jobs.CSV_TO_PARQUET)
     yield "`simulate`, Parquet to Parquet", registered(jobs.PARQUET_TO_PARQUET)
@@ -72,9 +74,17 @@ def shares(run):
     return samples / SAMPLES_A_SECOND / process, thread / process, sum(writing) / process
 
 
+def row(name, run):
+    serial = shares(run)
+    cells = [f"{share:.1%}" if share else "" for share in serial]
+    return [name, *cells, f"{figure(1 / max(serial))} times"]
+
+
 if __name__ == "__main__":
     import benchmarks.registry  # noqa: F401  It gives the jobs their implementations.
 
     with TemporaryDirectory() as folder, chdir(folder):
-        rows = [[name, *map("{:.1%}".format, shares(run))] for name, run in main_jobs()]
-    print(table(["Job", "Holds the GIL", "On the calling thread", "On the one that writes"], rows))
+        rows = [row(name, run) for name, run in main_jobs()]
+    header = ["Job", "Holds the GIL", "On the calling thread", "On the thread that writes"]
+    print(text := table([*header, "At most, against one core"], rows))
+    rewrite(PAGE, text, "benchmarks.serial_share")
