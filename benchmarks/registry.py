@@ -48,6 +48,7 @@ from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
 from carambola._boards.listing import BOARDS, CARAMBOLAS
 from carambola._files import pipeline
+from carambola._files.inputs import Input
 from carambola._files.jobs import simulate_job
 from carambola._report.part_file import GROUP_ROWS, writer_options
 from carambola._report.tables import TABLES
@@ -270,7 +271,7 @@ def move_in_numpy(balls, threads):
 
 @SIMULATE_FILE.add(OURS)
 def simulate_file(source, threads, target=Path("played.csv")):
-    pipeline.run(simulate_job(3), source, target, workers=threads)
+    pipeline.run(simulate_job(3), Input(source), target, workers=threads)
     return target
 
 

@@ -184,3 +184,17 @@ def test_compressed_text_is_read_whole_or_not_at_all(simulate, tmp_path, suffix,
 def test_a_file_that_is_not_text_is_to_be_saved_another_way(simulate, name):
     result = simulate(b"PK\3\4\0\xff", name=name)
     assert (result.code, "save it as CSV or Parquet" in result.err) == (2, True)
+
+
+def test_another_separator_in_a_cell_does_not_count_towards_the_limit_on_columns(simulate):
+    rows = [line.replace(",", "\t") for line in (HEADER, ROWS[0])]
+    result = simulate(f"{rows[0]}\tnote\n{rows[1]}\t{',' * 20_000}\n")
+    assert (result.code, f'"{"," * 20_000}",carambola' in result.out) == (0, True)
+
+
+@pytest.mark.parametrize(("columns", "most"), [(4000, 2**23), (100, 2**21)])
+def test_a_block_of_a_wide_table_has_a_bounded_size(columns, most):
+    row = ",".join([ROWS[0], *"1" * columns]) + "\n"
+    text = io.StringIO(HEADER + ",k" * columns + "\n" + row * (3 * 2**23 // len(row)))
+    blocks = delimited.read_delimited(text, HEADER.split(",")).blocks
+    assert max(len(block.args[0]) for block in blocks) <= most + 2**21 + 2 * len(row)

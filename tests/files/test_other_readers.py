@@ -9,9 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import carambola
-from carambola._files import parquet_file, pipeline, records
+from carambola._files import parquet_file, records
 from carambola._files.output import saving
-from carambola._files.parquet_output import MisfitError, write_parquet
 from tests import oracle
 
 SHOTS = oracle.frame(oracle.all_shots(6))
@@ -134,17 +133,6 @@ def test_deltas_are_used_only_if_fastparquet_reads_every_row(
         pl.read_parquet("out.parquet"),
     ):
         assert theirs.to_numpy().tolist() == expected
-
-
-def test_a_second_attempt_leaves_nothing_of_a_longer_first(played, monkeypatch):
-    def write(blocks, no_rows, sink, try_deltas=False):
-        if try_deltas:
-            sink.write(bytes(10**6))
-            raise MisfitError
-        write_parquet(blocks, no_rows, sink)
-
-    monkeypatch.setattr(pipeline, "write_parquet", write)
-    assert len(pd.read_parquet(played({}))) == len(SHOTS)
 
 
 def test_a_column_of_a_few_distant_values_keeps_its_dictionary(cli, tmp_path):

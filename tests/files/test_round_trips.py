@@ -23,7 +23,7 @@ SHOT = dict(zip(oracle.SHOT, [7, 10, 0, 0, 4, 2], strict=True))
 BALL = {"width": 9, "height": 7, "x": 1, "y": 2, "vx": 3, "vy": 4, "dt": 5}
 LONG = 2**63 - 1
 
-# The first letter keeps pandas from reading a number, and us from finding a formula.
+# The first letter keeps pandas from reading a number.
 texts = st.text(st.sampled_from(list("a é,;|\"'\n\t=-.0\\")), max_size=12).map("t{}".format)
 VALUES = [
     ("int64", st.integers(-LONG, LONG)),
@@ -69,7 +69,8 @@ def test_any_frame_keeps_its_index_and_other_columns(cli, source, target, others
     ours = SHOT if command == "simulate" else BALL
     frame = others.assign(**ours)
     frame.to_csv(source) if source == "in.csv" else frame.to_parquet(source)
-    assert cli(command, source, "-o", target).code == 0
+    no_apostrophes = ["--verbatim"] * (target == "out.csv")
+    assert cli(command, source, "-o", target, *no_apostrophes).code == 0
 
     after = pd.read_csv(target) if target == "out.csv" else pd.read_parquet(target)
     after = after.drop(columns=[*ours, *oracle.ENDING], errors="ignore")
@@ -211,14 +212,35 @@ def test_a_pipe_is_played_again_if_its_last_cell_changes_a_type():
     assert pq.read_table("out.parquet")["id"].to_pylist() == [*["1"] * 400_000, "x"]
 
 
-@pytest.mark.parametrize("index", [pd.RangeIndex(101, 106, name="id"), pd.RangeIndex(10, 0, -2)])
-def test_an_index_that_is_split_over_files_is_kept(cli, index):
-    sizes = {"max_rows_per_file": 3, "max_rows_per_group": 3}
-    pyarrow.dataset.write_dataset(
-        pa.table(pd.DataFrame(SHOT, index)), "in", format="parquet", **sizes
-    )
-    cli("simulate", "in", "-o", "out.parquet")
-    assert_index_equal(pd.read_parquet("out.parquet").index, index, exact=False)
+@pytest.mark.parametrize(
+    ("index", "code"),
+    [
+        (pd.RangeIndex(1000, 1120, name="id"), 2),
+        (pd.RangeIndex(120, name="id"), 2),
+        (pd.RangeIndex(240, 0, -2), 2),
+        (pd.RangeIndex(120), 0),
+    ],
+)
+def test_a_range_index_that_is_split_over_files_is_refused_unless_it_only_counts(cli, index, code):
+    def split(folder, **options):
+        table = pa.Table.from_pandas(pd.DataFrame({**SHOT, "label": index}, index), **options)
+        sizes = {"max_rows_per_file": 10, "max_rows_per_group": 10}
+        pyarrow.dataset.write_dataset(table, folder, format="parquet", **sizes)
+        return cli("simulate", folder, "-o", "out.parquet")
+
+    result = split("noted")
+    assert (result.code, "preserve_index=True" in result.err) == (code, code == 2)
+    assert split("stored", preserve_index=True).code == 0
+    played = pd.read_parquet("out.parquet")
+    assert played.index.tolist() == played.label.tolist() != sorted(index)
+
+
+def test_verbatim_keeps_text_as_text_in_parquet(simulate):
+    text = f"{HEADER},version,k\n{ROWS[0]},3.10,5\n{ROWS[0]},3.11,NA\n"
+    simulate(text, "-o", "out.parquet", "--verbatim")
+    played = pd.read_parquet("out.parquet")
+    assert played[["version", "k"]].to_numpy().tolist() == [["3.10", "5"], ["3.11", "NA"]]
+    assert played.n.dtype == "int64"
 
 
 def test_a_column_with_no_name_passes_through(simulate):

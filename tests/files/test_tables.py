@@ -123,6 +123,37 @@ def test_formulas_stay_text_in_csv_and_untouched_in_parquet(simulate, tmp_path):
     assert pd.read_parquet(tmp_path / "out.parquet")["=note"].tolist() == formulas + harmless
 
 
+@pytest.mark.parametrize(
+    ("note", "written"),
+    [
+        ("a;=1+1;", "a;'=1+1;"),
+        ("=a; @b;-1;-c;+2", "'=a;' @b;-1;'-c;+2"),
+        ("list\r\n- one\n\n=2\r\uff0b3", "list\r\n'- one\n\n'=2\r'\uff0b3"),
+        ('a;"=1+1"', 'a;\'"=1+1"'),
+        ("a;-5; +3.5e2 ;-inf\n-5%;\nb;'=1", None),
+        pytest.param("a;-" + " " * 10**6 + "b", "a;'-" + " " * 10**6 + "b", id="in linear time"),
+    ],
+)
+def test_a_formula_after_a_semicolon_or_a_line_end_is_guarded(cli, tmp_path, note, written):
+    SHOTS[:2].assign(note=[None, note]).to_parquet(tmp_path / "in.parquet")
+    for options, expected in (([], written or note), (["--verbatim"], note)):
+        result = cli("simulate", tmp_path / "in.parquet", "-o", tmp_path / "out.csv", *options)
+        assert pd.read_csv(tmp_path / "out.csv").note[1] == expected
+        assert result.err.startswith("1 cell gained") == (expected != note)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_a_full_disk_names_the_output_and_keeps_the_earlier_one(tmp_path, name):
+    carambola.sample_shots(5000).to_csv(tmp_path / "in.csv", index=False)
+    (tmp_path / name).write_text("earlier")
+    carambola.simulate(SHOTS[:1])  # So that the kernel is in the cache.
+    limited = commands.with_files_limited_to(10_000)
+    result = commands.run("simulate", tmp_path / "in.csv", "-o", tmp_path / name, **limited)
+    assert (result.code, result.err.rstrip("'\n").endswith(name)) == (1, True), result.err
+    assert (tmp_path / name).read_text() == "earlier"
+
+
 def test_each_guarded_cell_of_a_category_is_counted_in_move_too(cli, tmp_path):
     ids = pd.Categorical(["-Nx3a", "a", "-Nx3a"], ["@unused", "@unused too", "-Nx3a", "a"])
     balls = {"width": 9, "height": 9, "x": 1, "y": 1, "vx": 1, "vy": 1, "dt": 1, "id": ids}
@@ -204,7 +235,7 @@ def test_a_bad_parquet_row_past_the_first_block_is_named_by_its_own_number(cli, 
     assert "row 290000, red_x = 0" in result.err
 
 
-@pytest.mark.parametrize("note", ["a;=1+1", "a\t=1+1"])
+@pytest.mark.parametrize("note", ["a|=1+1", "a\t=1+1"])
 def test_text_with_another_separator_is_quoted_so_that_it_starts_no_cell(simulate, note):
     assert simulate(noted([note]).replace("note", f'"{note}"')).out.count(f'"{note}"') == 2
 

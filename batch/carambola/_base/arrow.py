@@ -29,6 +29,14 @@ def attrs_of(schema: pa.Schema) -> dict[Any, Any]:
     return {}
 
 
+def with_cushions(schema: pa.Schema, cushions: int | str) -> pa.Schema:
+    """In both places where it may hold `attrs`."""
+    attrs, metadata = attrs_of(schema) | {"cushions": cushions}, schema.metadata or {}
+    if notes := schema.pandas_metadata:
+        metadata[b"pandas"] = json.dumps(notes | {"attributes": attrs})
+    return schema.with_metadata(metadata | {ATTRS: json.dumps(attrs)})
+
+
 def outcome_array(codes: OutCodes) -> pa.DictionaryArray:
     """Every array holds all the names, or readers would lose the categories' order."""
     with fork_lock:  # This may import pandas.

@@ -1,5 +1,6 @@
 """Write a file so that it appears whole or not at all."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from carambola._base.errors import InputError
 from carambola._base.system import patiently
 
 _SECONDS_BETWEEN_SYNCS = 0.05
+_NO_ROOM = errno.ENOSPC, errno.EFBIG, errno.EDQUOT
 
 
 @contextmanager
@@ -25,6 +27,10 @@ def published(path: Path, staging: Path) -> Iterator[Path]:
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         patiently(lambda: draft.replace(path))
+    except OSError as error:
+        if error.errno in _NO_ROOM and error.filename in (None, str(draft)):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+        raise
     finally:
         draft.unlink(missing_ok=True)
 

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from carambola._base.errors import InputError, brief
 from carambola._base.frames import is_earlier_result, is_named_like
@@ -36,6 +37,14 @@ def require_three(table: pd.DataFrame, by_count: str = "cushions={}", by_column:
         _refuse_other_endings(table["outcome"], table["cushions"], by_count)
     elif columns := [name for name in names if is_named_like(name, ["cushions"])]:
         raise column_refused("has a column", columns[0])
+
+
+def require_three_in_file(rows: pa.Table) -> None:
+    """For a block of the command's input. Only columns named like results can tell."""
+    places = [i for i, name in enumerate(rows.column_names) if is_named_like(name, ENDING_COLUMNS)]
+    if any(is_named_like(rows.field(place).name, ["cushions"]) for place in places):
+        results = rows.select(places).replace_schema_metadata()
+        require_three(results.to_pandas(), "--cushions {}", "--cushions-from {}")
 
 
 def _refuse_other_endings(outcomes: pd.Series, cushions: pd.Series, by_count: str) -> None:

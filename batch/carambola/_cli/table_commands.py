@@ -12,7 +12,8 @@ TableIn = Annotated[
     Path, Argument(metavar="FILE", help="CSV, TSV, Parquet, a folder of Parquet, or - for stdin.")
 ]
 Verbatim = Annotated[
-    bool, Option("--verbatim", help="In CSV, put no apostrophe before text like a formula.")
+    bool,
+    Option("--verbatim", help="Keep text as it is: no apostrophes, and no numbers in Parquet."),
 ]
 
 
@@ -40,15 +41,17 @@ def simulate(
     Example:
       carambola simulate shots.csv -o played.parquet
     """
+    from carambola._files.inputs import Input
     from carambola._files.jobs import simulate_job
     from carambola._files.pipeline import run
-    from carambola._files.recorded import recorded_cushions
+    from carambola._report.recorded import recorded_cushions
 
     if cushions is not None and cushions_from is not None:
         raise InputError("give either --cushions or --cushions-from, not both")
     given = cushions_from if cushions is None else cushions
-    job = simulate_job(given, recorded_cushions(source) if given is None else None)
-    run(job, source, output, encoding, workers, verbatim)
+    table = Input(source, encoding)
+    job = simulate_job(given, recorded_cushions(table.parquet_files) if given is None else None)
+    run(job, table, output, workers, verbatim)
 
 
 def move(
@@ -70,7 +73,8 @@ def move(
     Example:
       carambola move balls.csv --dt 10
     """
+    from carambola._files.inputs import Input
     from carambola._files.jobs import move_job
     from carambola._files.pipeline import run
 
-    run(move_job(dt), source, output, encoding, workers, verbatim)
+    run(move_job(dt), Input(source, encoding), output, workers, verbatim)

@@ -24,6 +24,8 @@ class Source(NamedTuple):
     """The columns that hold a pandas index, each with the name of its level."""
     delimiter: str | None
     """Of a text file, whose cells have no types."""
+    again: Iterator[LazyBlock] | None = None
+    """The blocks once more, unless they come from a pipe."""
 
 
 def no_rows_of(schema: pa.Schema) -> pa.Table:

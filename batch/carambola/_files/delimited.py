@@ -24,7 +24,7 @@ from carambola._files.header import HEAD_LINES, Header, find_header, is_blank, l
 
 def read_delimited(stream: TextIO, known: Sequence[str]) -> Source:
     csv.field_size_limit(2 * records.MAX_RECORD_CHARS)
-    text = records.first_text(stream)
+    text = stream.read(records.BLOCK_CHARS) + stream.readline(records.MAX_RECORD_CHARS)
     if "\0" in text[:100]:
         raise UnicodeError("it holds zero bytes, as UTF-16 does")
     if not text.strip():

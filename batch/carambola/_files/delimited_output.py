@@ -1,5 +1,6 @@
 """Write blocks as CSV or TSV, in which a spreadsheet finds nothing to run."""
 
+import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -16,12 +17,15 @@ from carambola_kernels.lines import join_cells, text_with_room
 _SMALL_NUMBERS = pa.arange(0, 2**14).cast(pa.string())
 _MOST_DAYS = 10**7  # From 1970. Arrow counts years in 16 bits.
 
-_FORMULA = r"(\s*[-=+@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]|[\t\r\n])"  # With the full-width signs.
-_SIGNED_NUMBER = r"(?i)^\s*[+\-](inf|infinity|[0-9., ]*([0-9.]e[+\-]?[0-9]+)?%?)\s*$"
+_SIGN = "[-=+@\uff1d\uff0b\uff0d\uff20]"  # With the full-width forms.
+_FORMULA = rf"(\s*{_SIGN}|[\t\r\n])"
+_SIGNED_NUMBER = r"(?i:[+\-](inf|infinity|[0-9., ]*([0-9.]e[+\-]?[0-9]+)?%?))"
+# A spreadsheet set to semicolons meets our quote in the middle of its cell, and ignores it.
+_INNER_FORMULA = rf'([;\r\n])([ \t\f"]*{_SIGN}[^;\r\n]*)'
 _NEEDS_QUOTES = [
     r'["\r\n]',
     "^$",  # Empty text is not a missing value.
-    r"^\s*'",  # DuckDB may take an apostrophe for a quote.
+    r"(^|;)\s*'",  # DuckDB may take an apostrophe for a quote.
     rf"[,;|\t]{_FORMULA}",  # A spreadsheet set to another separator would start a cell there.
 ]
 
@@ -138,13 +142,26 @@ def _as_text(column: pa.Array) -> pa.Array:
 
 def _safe(cells: pa.StringArray, dialect: Dialect) -> tuple[pa.StringArray, list[int]]:
     """Put an apostrophe before what a spreadsheet would run, and quotes where they are needed."""
-    formula, guarded = pc.match_substring_regex(cells, f"^{_FORMULA}"), []
-    if pc.any(formula).as_py() and not dialect.verbatim:
-        formula = pc.and_not(formula, pc.match_substring_regex(cells, _SIGNED_NUMBER))
-        cells = pc.if_else(formula, pc.binary_join_element_wise("'", cells, ""), cells)
-        guarded = pc.indices_nonzero(formula).to_pylist()
+    guarded = []
+    at_risk = pc.match_substring_regex(cells, f"^{_FORMULA}|{_INNER_FORMULA}")
+    if pc.any(at_risk).as_py() and not dialect.verbatim:
+        before, cells = cells, _with_apostrophes(cells)
+        guarded = pc.indices_nonzero(pc.not_equal(before, cells)).to_pylist()
     needs_quotes = pc.match_substring_regex(cells, "|".join([dialect.delimiter, *_NEEDS_QUOTES]))
     if pc.any(needs_quotes).as_py():
         quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
         cells = pc.if_else(needs_quotes, quoted, cells)
     return cells.fill_null(""), guarded
+
+
+def _with_apostrophes(cells: pa.StringArray) -> pa.StringArray:
+    def guard(found: re.Match[str]) -> str:
+        separator, text = found.groups()
+        return found[0] if re.fullmatch(_SIGNED_NUMBER, text.strip()) else f"{separator}'{text}"
+
+    formula = pc.match_substring_regex(cells, f"^{_FORMULA}")
+    formula = pc.and_not(formula, pc.match_substring_regex(cells, rf"^\s*{_SIGNED_NUMBER}\s*$"))
+    cells = pc.if_else(formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    inner = pc.match_substring_regex(cells, _INNER_FORMULA).fill_null(False)
+    mended = [re.sub(_INNER_FORMULA, guard, cell) for cell in cells.filter(inner).to_pylist()]
+    return pc.replace_with_mask(cells, inner, pa.array(mended, pa.string()))

@@ -59,15 +59,18 @@ def _not_too_wide(row: list[str]) -> list[str]:
 
 
 def _candidates(lines: list[str], known: Sequence[str]) -> Iterator[Header]:
+    found = False
     for start in range(len(lines)):
         for delimiter in _DELIMITERS:
             reader = csv.reader(islice(lines, start, None), delimiter=delimiter)
-            cells = _not_too_wide(next(reader))
+            # Below a header, this separator may be mere text in one cell.
+            cells = next(reader)[:MAX_COLUMNS] if found else _not_too_wide(next(reader))
             names = proper_names(cells, known)
             ours = {name: cell for name, cell in zip(names, cells, strict=True) if name in known}
             if any(cell != cell.strip() for cell in ours.values()):  # Spaces are only layout here.
                 names = [name if name in known else name.strip() for name in names]
             if ours:
+                found = True
                 yield Header(start + reader.line_num, delimiter, names, list(ours))
             elif looks_like_data(cells):
                 return

@@ -1,47 +1,30 @@
-"""Open a user's table, once or twice."""
+"""Open a user's table, as Parquet or as text."""
 
-import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from carambola._base.streams import STANDARD_STREAM, opened_text
 from carambola._files.block import LazyBlock, Source
 from carambola._files.delimited import read_delimited
-from carambola._files.parquet import SUFFIXES, read_parquet
+from carambola._files.parquet import SUFFIXES, files_of, read_parquet
 
 
-@contextmanager
-def opened_source(path: Path, known: Sequence[str], encoding: str) -> Iterator[Source]:
-    if path != STANDARD_STREAM and (path.is_dir() or path.suffix.lower() in SUFFIXES):
-        yield read_parquet(path, known)
-    else:
-        with opened_text(path, encoding, newline="") as stream:
-            yield read_delimited(stream, known)
+class Input:
+    def __init__(self, path: Path, encoding: str = "utf-8") -> None:
+        self.path, self.encoding = path, encoding
+        is_parquet = path != STANDARD_STREAM and (path.is_dir() or path.suffix.lower() in SUFFIXES)
+        self.parquet_files = files_of(path) if is_parquet else []
 
+    @contextmanager
+    def opened(self, known: Sequence[str]) -> Iterator[Source]:
+        def read_again() -> Iterator[LazyBlock]:
+            with self.opened(known) as source:
+                yield from source.blocks
 
-@contextmanager
-def read_twice(
-    source: Source, path: Path, known: Sequence[str], encoding: str, spare_folder: Path
-) -> Iterator[tuple[Source, Iterator[LazyBlock]]]:
-    """The source from `path`, and its blocks once more. For that, a pipe is kept in a file."""
-
-    def read_again() -> Iterator[LazyBlock]:
-        with opened_source(path, known, encoding) as again:
-            yield from again.blocks
-
-    def keep(block: LazyBlock) -> LazyBlock:
-        pickle.dump(block, kept)
-        return block
-
-    def read_kept() -> Iterator[LazyBlock]:
-        kept.seek(0)
-        while kept.peek(1):
-            yield pickle.load(kept)
-
-    if path != STANDARD_STREAM and (path.is_file() or path.is_dir()):
-        yield source, read_again()
-    else:
-        with TemporaryFile(dir=spare_folder) as kept:
-            yield source._replace(blocks=map(keep, source.blocks)), read_kept()
+        if self.parquet_files:
+            yield read_parquet(self.path, self.parquet_files, known)
+        else:
+            again = read_again() if self.path != STANDARD_STREAM and self.path.is_file() else None
+            with opened_text(self.path, self.encoding, newline="") as stream:
+                yield read_delimited(stream, known)._replace(again=again)

@@ -11,7 +11,6 @@ from carambola._files.block import Block, Source, no_rows_of
 from carambola._files.jobs import Job
 from carambola._files.numbers import read_numbers
 from carambola._files.pandas_notes import output_metadata
-from carambola._shots.simulate import as_recorded
 
 
 class Layout(NamedTuple):
@@ -28,7 +27,7 @@ class Layout(NamedTuple):
     def output_of(self, block: Block) -> pa.Table:
         job, names = self.job, self.source.names
         try:
-            job.check_rows(block.rows)
+            job.check(block.rows.rename_columns(names))
             given = {name: block.rows.column(names.index(name)) for name in job.required}
             numbers = {name: read_numbers(name, column) for name, column in given.items()}
             results = job.compute([numbers[name] for name in job.required])
@@ -52,7 +51,7 @@ class Layout(NamedTuple):
 
 def layout_of(job: Job, source: Source, for_text: bool) -> Layout:
     names = source.schema.names
-    job.check_names(names)
+    job.check(no_rows_of(source.schema))
     replaced = job.added if is_earlier_result(names, job.added) else ()
     if indexed := [name for name in (*replaced, *job.changed) if name in source.index_levels]:
         raise InputError(f"the index holds {', '.join(indexed)}; call reset_index() on the table")
@@ -72,8 +71,7 @@ def layout_of(job: Job, source: Source, for_text: bool) -> Layout:
 
     passed_through = {old: new for old, new in new_names.items() if old not in job.required}
     index = {new_names[column]: name for column, name in source.index_levels.items()}
-    attrs = {} if job.cushions is None else {"cushions": as_recorded(job.cushions, names)}
-    metadata = output_metadata(source.schema, passed_through, index, attrs)
+    metadata = output_metadata(job.noted(source.schema), passed_through, index)
     kept = [(place, new_names[names[place]]) for place in places]
     return Layout(job, source.schema, kept, metadata)
 

@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from carambola._base.arrow import ATTRS, attrs_of
-
-_Dict = dict[str, Any]
+from carambola._base.errors import InputError
 
 _UNNAMED_LEVEL = "__index_level_0__"
 _NO_TYPE = {"pandas_type": "object", "numpy_type": "object", "metadata": None}
@@ -24,7 +22,7 @@ class Index(NamedTuple):
     """pandas keeps an evenly spaced index in its notes alone, so its column is still to be made."""
 
 
-def _notes(schema: pa.Schema) -> _Dict:
+def _notes(schema: pa.Schema) -> dict[str, Any]:
     with suppress(ValueError):
         notes = schema.pandas_metadata
         if isinstance(notes, dict) and {"columns", "index_columns"} <= set(notes):
@@ -32,7 +30,7 @@ def _notes(schema: pa.Schema) -> _Dict:
     return {"columns": [], "index_columns": []}
 
 
-def _by_column(schema: pa.Schema) -> dict[str, _Dict]:
+def _by_column(schema: pa.Schema) -> dict[str, dict[str, Any]]:
     columns, names = _notes(schema)["columns"], set(schema.names)
     return {note["field_name"]: note for note in columns if note.get("field_name") in names}
 
@@ -44,17 +42,21 @@ def timedeltas_stored_as_times(schema: pa.Schema) -> list[str]:
     return [name for name in times if "timedelta" in str(notes.get(name, {}).get("numpy_type"))]
 
 
-def index_of(schema: pa.Schema, rows: range, all_rows: int) -> Index:
-    """Of a file that holds these `rows` of a folder."""
+def index_of(schema: pa.Schema, rows: int, all_rows: int) -> Index:
+    """Of a file that holds so many of a folder's rows."""
     notes, levels = _by_column(schema), {}
     for level in _notes(schema)["index_columns"]:
         if isinstance(level, dict):
             labels, name = range(level["start"], level["stop"], level["step"]), level["name"]
             column = _UNNAMED_LEVEL if name is None or name in schema.names else str(name)
-            if len(labels) == all_rows:  # Each file of a split table has the notes of the whole.
-                labels = labels[rows.start : rows.stop]
-            if len(labels) == len(rows):  # Or else it is left over from another table.
-                return Index({column: name}, labels)
+            if len(labels) == rows or not rows:
+                return Index({column: name}, labels[:rows])
+            # With any other length, it is left over from another table.
+            if len(labels) == all_rows and (name is not None or labels != range(all_rows)):
+                raise InputError(
+                    "each file notes the index of the whole table, and nothing proves their order; "
+                    "save the index as a column, with reset_index() or preserve_index=True"
+                )
         elif level in notes:
             levels[level] = notes[level]["name"]
     return Index(levels)
@@ -63,7 +65,7 @@ def index_of(schema: pa.Schema, rows: range, all_rows: int) -> Index:
 def with_common_notes(common: pa.Schema, files: Sequence[pa.Schema]) -> pa.Schema:
     """A column's note is true only if it comes from a file that has the column in this type."""
     common_types = dict(zip(common.names, common.types, strict=True))
-    columns: dict[str, _Dict] = {}
+    columns: dict[str, dict[str, Any]] = {}
     for file in files:
         types = dict(zip(file.names, file.types, strict=True))
         for name, note in _by_column(file).items():
@@ -74,13 +76,11 @@ def with_common_notes(common: pa.Schema, files: Sequence[pa.Schema]) -> pa.Schem
 
 
 def output_metadata(
-    source: pa.Schema, passed_through: Mapping[str, str], index: Mapping[str, object], attrs: _Dict
+    source: pa.Schema, passed_through: Mapping[str, str], index: Mapping[str, object]
 ) -> dict[bytes, bytes]:
     """`passed_through` has the old and new name of each column whose values are as they were."""
     metadata = source.metadata or {}
     kept = {key: value for key, value in metadata.items() if not key.startswith(_STALE)}
-    if attrs := attrs_of(source) | attrs:
-        kept[ATTRS] = json.dumps(attrs).encode()
     columns = {}
     for old_name, note in _by_column(source).items():
         # Told of categories, fastparquet would take one row group's for those of them all.
@@ -91,6 +91,5 @@ def output_metadata(
         columns[column] = columns.get(column, _NO_TYPE) | {"name": level, "field_name": column}
     if "pandas_version" in (notes := _notes(source)) or columns:
         notes |= {"columns": list(columns.values()), "index_columns": list(index)}
-        notes["attributes"] = attrs
         kept[b"pandas"] = json.dumps(notes).encode()
     return kept

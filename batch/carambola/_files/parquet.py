@@ -1,9 +1,8 @@
 """Read a Parquet file, or a folder of them, as one table."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -37,12 +36,14 @@ class _File:
     index: Index
 
 
-def read_parquet(source: Path, known: Sequence[str]) -> Source:
-    prefixes = {path: "" if path == source else f"{path.name}, " for path in files_of(source)}
+def read_parquet(source: Path, paths: list[Path], known: Sequence[str]) -> Source:
+    prefixes = {path: "" if path == source else f"{path.name}, " for path in paths}
     openers = [partial(opened_file, path, prefix) for path, prefix in prefixes.items()]
     if not all(map(times_fit_nanoseconds, openers)):
         openers = [partial(opened, coerce_int96_timestamp_unit="us") for opened in openers]
-    files = _examined(prefixes.values(), openers)
+    stored, sizes = zip(*map(_schema_and_rows, openers), strict=True)
+    indexes = map(partial(index_of, all_rows=sum(sizes)), stored, sizes)
+    files = list(map(_File, prefixes.values(), openers, stored, sizes, indexes))
 
     keeps_index = not _index_only_counts_rows(files)
     schemas = [_indexed(no_rows_of(file.stored), file, 0, keeps_index).schema for file in files]
@@ -61,7 +62,7 @@ def read_parquet(source: Path, known: Sequence[str]) -> Source:
     schema = pa.schema(map(pa.Field.with_name, common, names), common.metadata)
     levels = files[0].index.levels if keeps_index else {}
     index = dict(zip(proper_names(levels, known), levels.values(), strict=True))
-    return Source(schema, blocks(), index, delimiter=None)
+    return Source(schema, blocks(), index, delimiter=None, again=blocks())
 
 
 def files_of(source: Path) -> list[Path]:
@@ -84,13 +85,6 @@ def files_of(source: Path) -> list[Path]:
             f"but this one holds {others[0] if others else 'none'}"
         )
     return paths
-
-
-def _examined(prefixes: Iterable[str], openers: Sequence[Opener]) -> list[_File]:
-    schemas, sizes = zip(*map(_schema_and_rows, openers), strict=True)
-    edges = list(accumulate(sizes, initial=0))
-    indexes = map(partial(index_of, all_rows=edges[-1]), schemas, map(range, edges, edges[1:]))
-    return list(map(_File, prefixes, openers, schemas, sizes, indexes))
 
 
 def _schema_and_rows(opened: Opener) -> tuple[pa.Schema, int]:

@@ -1,9 +1,17 @@
-"""Write blocks as one Parquet file, which every reader reads and filters rightly."""
+"""Write blocks as one Parquet file, which every reader reads and filters rightly.
 
+pyarrow fixes the types and encodings before the first row, so a later row may force a second pass.
+That has the types of the whole input, and no deltas, so there is never a third.
+"""
+
+import pickle
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import numpy as np
@@ -14,15 +22,40 @@ import pyarrow.parquet as pq
 from carambola._base.arrow import LONGEST_DELTA
 from carambola._base.errors import InputError
 from carambola._base.threads import bounded_map
+from carambola._files.block import LazyBlock, Source
 
 _PAGE_ROWS = 2**17
 _MOST_CODED_NUMBERS = 2**13  # Numbers that seldom repeat are quicker written plain.
-_LEAST_COLUMN_BYTES = 2**15
+_LEAST_COLUMN_BYTES, _ENOUGH_BYTES = 2**15, 80 * 10**6
 """In a row group. The writer keeps a kilobyte for each column of each, until it ends."""
 
+_Play = Callable[[Iterator[LazyBlock]], Iterator[pa.Table]]
 
-class MisfitError(InputError):
-    """A file's types and encodings are set by its first rows, and later ones do not fit them."""
+
+class _StartAgain(Exception):  # noqa: N818  It is a signal, and no error.
+    """These rows do not fit the file that the first ones began."""
+
+
+def write_in_passes(source: Source, play: _Play, no_rows: pa.Table, sink: BinaryIO) -> None:
+    def keep(block: LazyBlock) -> LazyBlock:
+        pickle.dump(block, kept)
+        return block
+
+    def read_kept() -> Iterator[LazyBlock]:
+        kept.seek(0)
+        while kept.peek(1):
+            yield pickle.load(kept)
+
+    with TemporaryFile(dir=Path(sink.name).parent) as kept:  # A pipe cannot be read twice.
+        blocks = play(source.blocks if source.again else map(keep, source.blocks))
+        with suppress(_StartAgain):
+            return write_parquet(blocks, no_rows, sink, try_deltas=True)
+        if source.delimiter:  # The very last cell of a text may still change a type.
+            deque(blocks, maxlen=0)
+        sink.seek(0)
+        sink.truncate()
+        blocks = play(source.again or read_kept())
+        return write_parquet(blocks, no_rows, sink)
 
 
 def write_parquet(
@@ -42,7 +75,7 @@ def write_parquet(
 
     def fitted(rows: pa.Table) -> pa.Table:
         if any(_spread(rows[name]) > LONGEST_DELTA for name in deltas):
-            raise MisfitError("a column has grown too wide for deltas")
+            raise _StartAgain
         return rows.select(names).unify_dictionaries()
 
     # fastparquet misreads version 2 pages, and text whose dictionary fills up or changes.
@@ -58,8 +91,10 @@ def write_parquet(
         write_statistics=True,  # Dask's filters lose every row of a column without them.
         write_page_checksum=True,
     )
+    groups = chain(iter([first]), groups)
+    del first  # A wide row group takes 100 MB.
     with writer, ThreadPoolExecutor(1) as thread:  # So that reading goes on meanwhile.
-        to_write = map(fitted, filter(len, chain([first], groups)))
+        to_write = map(fitted, filter(len, groups))
         deque(bounded_map(thread, writer.write_table, to_write, workers=1), maxlen=0)
 
 
@@ -69,10 +104,10 @@ def _row_groups(blocks: Iterable[pa.Table]) -> Iterator[pa.Table]:
     for rows in filter(len, blocks):
         schema = schema or rows.schema
         if rows.schema != schema:
-            raise MisfitError("the input changed while it was read")
+            raise _StartAgain
         held.append(rows)
         size += rows.get_total_buffer_size()
-        if size >= _LEAST_COLUMN_BYTES * rows.num_columns:
+        if size >= min(_LEAST_COLUMN_BYTES * rows.num_columns, _ENOUGH_BYTES):
             yield pa.concat_tables(held)
             held, size = [], 0
     if held:

@@ -16,18 +16,14 @@ MAX_RECORD_CHARS = 2**24
 _QUOTED = r'"(?:[^"]++|"")*+" *+'
 
 
-def first_text(stream: TextIO) -> str:
-    """A block, up to the end of a line."""
-    return stream.read(BLOCK_CHARS) + stream.readline(MAX_RECORD_CHARS)
-
-
 def blocks_of_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[int, bytes]]:
     """Each block, with the number of its first line. `text` is what has been read of the rows.
 
     Arrow lets a quote that is never closed swallow the rows after it, so that is found here.
     """
     line = header.end + 1
-    scale = 1 + len(header.names) // 256  # Each column of a block has a fixed cost.
+    # Each column of a block has a fixed cost, but larger blocks take more memory.
+    scale = min(1 + len(header.names) // 256, 4 + len(header.names) // 4096)
     while more := stream.read(scale * BLOCK_CHARS):
         block, rest = _split_after_records(text, header.delimiter)
         yield line, block

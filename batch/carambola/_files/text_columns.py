@@ -35,9 +35,10 @@ class Has(IntFlag):
 class ColumnTypes:
     """What the blocks so far have shown. Threads may share it."""
 
-    def __init__(self, schema: pa.Schema, delimiter: str) -> None:
+    def __init__(self, schema: pa.Schema, delimiter: str, verbatim: bool) -> None:
         self._fields = list(map(pa.Field.with_name, schema, _with_every_name(schema.names)))
-        self._seen = np.where([kind == pa.string() for kind in schema.types], 0, int(Has.TEXT))
+        to_type = [kind == pa.string() and not verbatim for kind in schema.types]
+        self._seen = np.where(to_type, 0, int(Has.TEXT))
         self._delimiter, self._lock = delimiter, threading.Lock()
 
     def typed(self, rows: pa.Table) -> pa.Table:

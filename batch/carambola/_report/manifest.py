@@ -16,7 +16,7 @@ import msgspec
 
 from carambola._base.atomic import published
 from carambola._base.errors import InputError, ReportError
-from carambola._base.hive import refuse_misleading_folders
+from carambola._base.hive import UNKNOWN_VALUES, refuse_misleading_folders
 from carambola._base.rules import checked_names
 from carambola._base.system import quoted
 from carambola._boards.grid import EvenSides, Grid, format_sides
@@ -72,8 +72,8 @@ class Parameters(msgspec.Struct):
     def check_place(self, folder: Path) -> None:
         """Refuse a folder whose name would make other programs misread a new report."""
         names = [name for table in self.stored_tables for name in table.listing.columns]
-        unknown: dict[str, Iterable[object]] = dict.fromkeys(names, (object(),))  # No label fits.
-        refuse_misleading_folders(folder, unknown | {"n": self.grid.n, "m": self.grid.m})
+        sides = {"n": self.grid.n, "m": self.grid.m}
+        refuse_misleading_folders(folder, names, lambda name: sides.get(name, UNKNOWN_VALUES))
 
     def options(self) -> dict[str, str]:
         """As the command line spells them."""
