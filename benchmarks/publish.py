@@ -18,6 +18,7 @@ HEADLINES = {
     "sweep runs": "Sweep to size {size:,}, as runs",
     "one red": "One red, on every board to size {size:,}",
     "simulate": "`simulate`",
+    "simulate, 4 cushions": "`simulate`, with four cushions",
     "simulate a CSV file": "`simulate` on a CSV file",
     "simulate, Parquet to Parquet": "`simulate`, from Parquet to Parquet",
     "simulate, CSV with numbers and text to Parquet": "`simulate`, from CSV to Parquet",

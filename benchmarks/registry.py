@@ -176,16 +176,19 @@ for cushions, job in {3: SIMULATE, **SIMULATE_WITH}.items():
             job.add(name, slow=cushions > 3)(run)
         elif cushions == 3 and peer.stepping:
             job.add(f"{name}, on a sample", prepare=some_shots, slow=True)(run)
-        elif cushions == 3:
+        elif not peer.stepping:
             job.add(name, answers=False)(run)
     if cushions != 3:
         job.add("with 3 cushions", answers=False)(partial(simulate, 3))
 
 
 @SIMULATE.add("a parallel Numba loop")
-def simulate_leg_by_leg(shots, threads):
+def simulate_leg_by_leg(shots, threads, play=in_numba.play):
     numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
-    return in_numba.play(*(shots[name].to_numpy() for name in shots))
+    return play(*(shots[name].to_numpy() for name in shots))
+
+
+SIMULATE_WITH[4].add("a parallel Numba loop")(partial(simulate_leg_by_leg, play=in_numba.play_four))
 
 
 @SIMULATE_SHORT.add(OURS)

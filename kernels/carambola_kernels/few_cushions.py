@@ -45,7 +45,7 @@ def _play(shots: Shots, i: int, wanted: int32, endings: Endings) -> None:
     code = on_wall if on_wall_x | on_wall_y else on_red
     outcome[i] = code if legal else ILLEGAL
     met[i], steps[i] = uint32(passed + on_cushion), uint32(t)
-    end_x[i], end_y[i] = uint32(_gap(place_x, white_x)), uint32(_gap(place_y, white_y))
+    end_x[i], end_y[i] = uint32(gap(place_x, white_x)), uint32(gap(place_y, white_y))
 
 
 @helper
@@ -60,7 +60,7 @@ def narrowed_shot(shots: Shots, i: int) -> tuple[bool, int32, int32, int32, int3
     red_to_wall = min(min(red_x, int32(a - red_x)), min(red_y, int32(b - red_y)))
     longest = max(uint32(a), uint32(b))  # Unsigned, a negative side is too long.
     legal = (faults == 0) & (red_to_wall > 0) & (longest < uint32(MAX_SIDE))
-    return legal, a, b, white_x, white_y, _gap(red_x, white_x), _gap(red_y, white_y)
+    return legal, a, b, white_x, white_y, gap(red_x, white_x), gap(red_y, white_y)
 
 
 @helper
@@ -107,10 +107,10 @@ def _walls_passed(t: int32, short: int32, long: int32) -> int32:
 @helper
 def _place(t: int32, side: int32) -> tuple[int32, bool]:
     """`fold`, and whether that is on a wall. Past step `4 * side` the place is negative."""
-    from_far_wall = _gap(_gap(t, int32(2 * side)), side)
+    from_far_wall = gap(gap(t, int32(2 * side)), side)
     return int32(side - from_far_wall), (from_far_wall == 0) | (from_far_wall == side)
 
 
 @helper
-def _gap(first: int32, second: int32) -> int32:
+def gap(first: int32, second: int32) -> int32:
     return abs(int32(first - second))

@@ -1,166 +1,188 @@
-"""Play shots with few cushions, a block at a time, so that every loop vectorises.
+"""Play shots with few cushions, a block at a time, so that every loop vectorises in 32 bits.
 
-The ball is level with the red once on each *pass* along the long side, and `k + 1` legs hold at
-most `k // 2 + 1` passes. Its *phase* is the step modulo twice the short side. The phase tells
-whether the ball is on the red when level with it, and in a corner when the pass ends. With the
-passes as the outer loop and the shots as the inner one, that takes only 32-bit adds and compares.
-The few divisions are done in doubles, which hold every step of 200 cushions exactly.
+A *pass* crosses the long side, from one *end* to the other, and a *lap* is two passes. The ball is
+level with the red once in each pass, and `k + 1` legs hold at most `k // 4 + 1` laps. Its *phase*
+is the step modulo twice the short side. The phases before and after a lap tell whether it meets the
+red or a corner, as docs/mathematics.md shows. So with the laps as the outer loop and the shots as
+the inner one, the search takes only adds and compares.
 """
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy import float32, int32, int64, uint32
 
 from carambola_kernels.arrays import Column, Endings, Shots
 from carambola_kernels.constants import CARAMBOLA, CORNER, CUSHION_LIMIT, EARLY_HIT, ILLEGAL
-from carambola_kernels.few_cushions import narrowed_shot
+from carambola_kernels.few_cushions import gap, narrowed_shot
 from carambola_kernels.jit import Kernel, helper
 
 MAX_CUSHIONS_BY_PASSES = 200
-"""Past this, Euclid's algorithm is about as quick."""
 
-_BLOCK = 512
-_SHORTEST = np.int32(2)  # It stands in for the sides of an illegal shot, which may be 0.
-_NO_EVENT = 2 * MAX_CUSHIONS_BY_PASSES
+_LONGEST_RATIO = 256
+"""No shot gets so many short sides along, so a longer side is cut to that. Quotients stay small."""
 
-_Lane = NDArray[np.int32]
+_BLOCK = 256
+_LEGAL, _X_IS_SHORT = 1, 2
+_STAND_IN = int32(2), int32(2), int32(1), int32(1)  # For an illegal shot, whose side may be 0.
+_NO_EVENT = 2 * (MAX_CUSHIONS_BY_PASSES + 1)
 
+_Place = tuple[int32, int32, int32, int32]
+"""The ends that the ball has passed and its steps since the last; then the same for the other two
+walls, the *sides*."""
 
-class _Lanes(NamedTuple):
-    """What is known of each shot of a block. The white starts from (0, 0)."""
-
-    a: _Lane
-    b: _Lane
-    along: _Lane
-    """The red's coordinate on the long side."""
-    across: _Lane
-    """And on the short side."""
-    wanted: _Lane
-    legal: _Lane
-    period: _Lane
-    """Twice the short side."""
-    phase: _Lane
-    to_red: _Lane
-    """What the phase gains in the first pass, until the ball is level with the red."""
-    to_wall: _Lane
-    """And from there to the end of that pass."""
-    event: _Lane
-    """The first to happen: `2 * pass` for the red, `2 * pass + 1` for a corner, or `_NO_EVENT`."""
+# What is known of each shot of a block. The red is as seen from the white's corner.
+_FIELDS = (
+    *("short", "long", "white_x", "white_y", "wanted", "marks"),
+    *("across", "along"),  # The red's coordinates, on the short side and on the long one.
+    *("red_sum", "red_difference"),  # The phases of `along + across` and of `along - across`.
+    *("phase", "gain"),  # Before the next lap, and what a lap adds.
+    "event",  # The first to happen: `2 * pass` for the red, `2 * pass + 1` for a corner, or none.
+    *("ends", "past_end", "sides", "past_side"),  # The `_Place` where the ball stops.
+)
+_LANES = np.dtype((np.record, [(name, np.int32, (_BLOCK,)) for name in _FIELDS]))
+"""One record, so that LLVM need not check whether two lanes overlap."""
 
 
 @Kernel
 def play_by_passes(shots: Shots, most: int, each: Column, endings: Endings) -> None:
     """Each shot wants its count in `each` or, if that is empty, `most`."""
+    _play_blocks(shots, most, each, endings, np.empty(1, _LANES))
+
+
+@helper
+def _play_blocks(shots: Shots, most: int, each: Column, endings: Endings, room: Any) -> None:
+    """A helper, since a kernel would count the references to every slice."""
     n, m, whites_x, whites_y, reds_x, reds_y = shots
     outcome, met, steps, end_x, end_y = endings
-    lane = np.empty(_BLOCK, np.int32)
-    lanes = _Lanes(
-        a=lane.copy(), b=lane.copy(), along=lane.copy(), across=lane.copy(), wanted=lane.copy(),
-        legal=lane.copy(), period=lane.copy(), phase=lane.copy(), to_red=lane.copy(),
-        to_wall=lane.copy(), event=lane.copy(),
-    )  # fmt: skip
+    lanes = room[0]
+    lanes.wanted[:] = most
     for start in range(0, len(outcome), _BLOCK):
-        rows = slice(start, start + _BLOCK)
+        rows, size = slice(start, start + _BLOCK), min(len(outcome) - start, _BLOCK)
         block = n[rows], m[rows], whites_x[rows], whites_y[rows], reds_x[rows], reds_y[rows]
-        block_endings = outcome[rows], met[rows], steps[rows], end_x[rows], end_y[rows]
-        _load(block, most, each[rows], lanes)
-        _find_events(len(outcome[rows]), most // 2 + 1, lanes)
-        _finish(lanes, whites_x[rows], whites_y[rows], block_endings)
+        _load(block, each[rows], lanes)
+        _prepare(size, lanes)
+        for lap in range(most // 4 + 1):
+            _search_lap(lap, size, lanes)
+        _stop(size, lanes)
+        _store(lanes, (outcome[rows], met[rows], steps[rows], end_x[rows], end_y[rows]))
 
 
 @helper
-def _load(shots: Shots, most: int, each: Column, lanes: _Lanes) -> None:
-    """Check each shot, and mirror it so that the white starts from (0, 0)."""
+def _load(shots: Shots, each: Column, lanes: Any) -> None:
+    """This and `_store` do little, since a vector holds half as many shots of 64 bits."""
     for i in range(len(shots[0])):
-        legal, a, b, _, _, x, y = narrowed_shot(shots, i)
-        lanes.a[i], lanes.b[i] = (a, b) if legal else (_SHORTEST, _SHORTEST)
+        legal, a, b, lanes.white_x[i], lanes.white_y[i], x, y = narrowed_shot(shots, i)
+        lanes.short[i], lanes.long[i] = min(a, b), max(a, b)
         lanes.across[i], lanes.along[i] = (x, y) if a < b else (y, x)
-        lanes.legal[i] = legal
-    for i in range(len(shots[0])):
-        lanes.wanted[i] = each[i] if len(each) else most
+        lanes.marks[i] = _LEGAL * legal + _X_IS_SHORT * (a < b)
+    for i in range(len(each)):
+        lanes.wanted[i] = each[i]
 
 
 @helper
-def _find_events(size: int, passes: int, lanes: _Lanes) -> None:
-    period, phase, across, event = lanes.period, lanes.phase, lanes.across, lanes.event
-    to_red, to_wall = lanes.to_red, lanes.to_wall
+def _prepare(size: int, lanes: Any) -> None:
     for i in range(size):
-        short, long = float(min(lanes.a[i], lanes.b[i])), float(max(lanes.a[i], lanes.b[i]))
-        along = float(lanes.along[i])
-        _, red_rest = _divide(along, 2 * short)
-        _, wall_rest = _divide(long - along, 2 * short)
-        to_red[i], to_wall[i] = np.int32(red_rest), np.int32(wall_rest)
-        period[i], phase[i], event[i] = np.int32(2 * short), 0, _NO_EVENT
+        shot = lanes.short[i], lanes.long[i], lanes.across[i], lanes.along[i]
+        short, long, across, along = shot if lanes.marks[i] & _LEGAL else _STAND_IN
+        cut = int32(min(short, int32(2**30 // _LONGEST_RATIO)) * _LONGEST_RATIO)
+        long, along = min(long, cut), min(along, int32(cut - 1))
+        lanes.short[i], lanes.long[i], lanes.along[i] = short, long, along
 
-    no_event = np.int32(_NO_EVENT)
-    for number in range(passes):
-        red_event, corner_event = np.int32(2 * number), np.int32(2 * number + 1)
-        for i in range(size):
-            at_red = _advanced(phase[i], to_red[i], period[i])
-            at_wall = _advanced(at_red, to_wall[i], period[i])
-            # Phases `p` and `period - p` are the same place, on the way out and on the way back.
-            hit = (at_red == across[i]) | (np.int32(period[i] - at_red) == across[i])
-            cornered = (at_wall == 0) | (np.int32(period[i] - at_wall) == at_wall)
-            this_event = red_event if hit else corner_event if cornered else no_event
-            phase[i], event[i] = at_wall, min(event[i], this_event)
-        to_red, to_wall = to_wall, to_red  # The next pass runs the other way.
+        period = int32(2 * short)
+        _, level = _divide(int32(1), along, int32(0), period)
+        _, lanes.gain[i] = _divide(int32(2), long, int32(0), period)
+        lanes.red_sum[i] = _advanced(level, across, period)
+        lanes.red_difference[i] = _advanced(level, int32(period - across), period)
+        lanes.phase[i], lanes.event[i] = period, _NO_EVENT  # Not 0, so that its negative is 0.
 
 
 @helper
-def _finish(lanes: _Lanes, whites_x: Column, whites_y: Column, endings: Endings) -> None:
-    """Stop at the event or at the cushion too many. The walls under the ball tell which it was."""
+def _search_lap(lap: int, size: int, lanes: Any) -> None:
+    for i in range(size):
+        short, red_sum, red_difference = lanes.short[i], lanes.red_sum[i], lanes.red_difference[i]
+        period = int32(2 * short)
+        minus_start = int32(period - lanes.phase[i])
+        end = _advanced(lanes.phase[i], lanes.gain[i], period)
+        red_going_out = (minus_start == red_sum) | (minus_start == red_difference)
+        red_coming_back = (end == red_sum) | (end == red_difference)
+
+        event = int32(4 * lap + 3) if end == short else int32(_NO_EVENT)
+        event = int32(4 * lap + 2) if red_coming_back else event
+        event = int32(4 * lap + 1) if end == minus_start else event
+        event = int32(4 * lap) if red_going_out else event
+        lanes.phase[i], lanes.event[i] = end, min(lanes.event[i], event)
+
+
+@helper
+def _stop(size: int, lanes: Any) -> None:
+    """At the event, unless the cushion too many comes first."""
+    for i in range(size):
+        short, long, wanted, event = lanes.short[i], lanes.long[i], lanes.wanted[i], lanes.event[i]
+        at_event = _at_event(event, lanes.along[i], short, long)
+        ends, _, sides, _ = at_event
+        happens = int32(ends + sides) <= wanted
+        at_limit = _at_cushion_too_many(wanted, short, long)
+        place = at_event if happens else at_limit
+        lanes.ends[i], lanes.past_end[i], lanes.sides[i], lanes.past_side[i] = place
+        lanes.event[i] = event if happens else int32(_NO_EVENT)
+
+
+@helper
+def _store(lanes: Any, endings: Endings) -> None:
     outcome, met, steps, end_x, end_y = endings
     for i in range(len(outcome)):
-        a, b, wanted = float(lanes.a[i]), float(lanes.b[i]), lanes.wanted[i]
-        event_step = _event_step(lanes.event[i], float(lanes.along[i]), max(a, b))
-        t = min(event_step, _cushion_step(float(wanted) + 1, a, b))
+        short, long, wanted, event = lanes.short[i], lanes.long[i], lanes.wanted[i], lanes.event[i]
+        ends, past_end = lanes.ends[i], lanes.past_end[i]
+        sides, past_side = lanes.sides[i], lanes.past_side[i]
+        passed, happens = int32(ends + sides), event != _NO_EVENT
+        on_red = int32(CARAMBOLA) if passed == wanted else int32(EARLY_HIT)
+        of_event = int32(CORNER) if event & 1 else on_red
+        code = of_event if happens else int32(CUSHION_LIMIT)
+        outcome[i] = code if lanes.marks[i] & _LEGAL else int32(ILLEGAL)
+        met[i] = uint32(passed + (not happens))
+        steps[i] = int64(uint32(ends)) * uint32(long) + uint32(past_end)
 
-        walls_x, on_wall_x, end_x[i] = _place(t, a, whites_x[i])
-        walls_y, on_wall_y, end_y[i] = _place(t, b, whites_y[i])
-        walls_passed = np.int32(walls_x + walls_y)
-        on_cushion = on_wall_x != on_wall_y
-        on_red = CARAMBOLA if walls_passed == wanted else EARLY_HIT
-        on_wall = CUSHION_LIMIT if on_cushion else CORNER
-        code = on_wall if on_wall_x | on_wall_y else on_red
-        outcome[i] = code if lanes.legal[i] else ILLEGAL
-        met[i] = walls_passed + on_cushion
-        steps[i] = t
-
-
-@helper
-def _event_step(event: np.int32, along: float, long: float) -> float:
-    in_corner, returning = event & 1, event & 2
-    end_of_pass = float(np.int32(event // 2 + 1)) * long
-    red_to_wall = along if returning else long - along
-    return end_of_pass if in_corner else end_of_pass - red_to_wall
+        along = int32(long - past_end) if ends & 1 else past_end
+        across = int32(short - past_side) if sides & 1 else past_side
+        x, y = (across, along) if lanes.marks[i] & _X_IS_SHORT else (along, across)
+        end_x[i], end_y[i] = uint32(gap(x, lanes.white_x[i])), uint32(gap(y, lanes.white_y[i]))
 
 
 @helper
-def _cushion_step(cushion: float, a: float, b: float) -> float:
-    """`leg_start`, in doubles, since integers do not divide in vectors."""
-    share = cushion * b / (a + b)
-    return float(min(a * np.ceil(share), b * (cushion - np.floor(share))))
+def _at_event(event: int32, along: int32, short: int32, long: int32) -> _Place:
+    ends, in_corner, coming_back = int32(event >> 1), event & 1, event & 2
+    to_red = int32(long - along) if coming_back else along
+    past_end = long if in_corner else to_red
+    sides, rest = _divide(ends, long, int32(past_end - 1), short)  # A wall under it is not passed.
+    return ends, past_end, sides, int32(rest + 1)
 
 
 @helper
-def _divide(t: float, side: float) -> tuple[float, float]:
-    """The multiples of `side` between 0 and `t`, and the rest, from 1 to `side`."""
-    walls = np.floor((t - 0.5) * (1 / side))  # The half step outweighs any rounding.
-    return walls, t - walls * side
+def _at_cushion_too_many(wanted: int32, short: int32, long: int32) -> _Place:
+    """As in `walls_before_leg`. The remainder tells how long after the last end a side came."""
+    ends, rest = _divide(int32(wanted + 2), short, int32(0), int32(short + long))
+    lead = int32(rest - short)
+    on_side = ends, lead, int32(wanted - ends), short
+    on_end = int32(ends - 1), long, int32(wanted - ends + 1), int32(-lead)
+    return on_side if lead > 0 else on_end
 
 
 @helper
-def _place(t: float, side: float, white: int) -> tuple[float, bool, np.int32]:
-    """On one axis at step `t`: the walls passed, whether the ball is on one, and its coordinate."""
-    walls, rest = _divide(t, side)
-    turned, from_far_wall = np.int32(walls) & 1 != 0, white != 0
-    backwards = turned != from_far_wall
-    return walls, rest == side, np.int32(side - rest if backwards else rest)
+def _divide(times: int32, length: int32, more: int32, divisor: int32) -> tuple[int32, int32]:
+    """`divmod(times * length + more, divisor)`, exactly, for a quotient under 2^16.
+
+    Single floats give such a quotient to within 1/50. Rounded, it leaves a remainder of little over
+    half the divisor either way. That fits in 32 bits, so the products may wrap.
+    """
+    estimate = (float32(times) * float32(length) + float32(more)) / float32(divisor)
+    nearest = int32(estimate + float32(0.5))
+    rest = int32(int64(times) * length + more - int64(nearest) * divisor)
+    return (int32(nearest - 1), int32(rest + divisor)) if rest < 0 else (nearest, rest)
 
 
 @helper
-def _advanced(phase: np.int32, step: np.int32, period: np.int32) -> np.int32:
-    """`(phase + step) % period`. The casts keep Numba from widening the lanes to 64 bits."""
-    past = np.int32(phase - np.int32(period - step))
-    return np.int32(past + period) if past < 0 else past
+def _advanced(phase: int32, gain: int32, period: int32) -> int32:
+    """`(phase + gain) % period`. Unsigned, a difference below zero is the larger of the two."""
+    total = int64(phase) + gain
+    return int32(min(uint32(total), uint32(total - period)))

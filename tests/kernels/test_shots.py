@@ -96,6 +96,20 @@ def test_few_cushions_where_three_or_four_short_sides_pass_32_bits(cushions):
     assert {"carambola", "cushion_limit"} <= set(result.outcome)
 
 
+@pytest.mark.parametrize("cushions", [4, 7, MAX_CUSHIONS_BY_PASSES])
+def test_passes_where_the_long_side_is_cut_or_a_single_float_would_round(cushions):
+    shots = []
+    for short in (2, 3, 2**22 - 1, 2**22 + 1, 2**24 + 1, LIMIT // 5, LIMIT // 2 - 1, LIMIT - 2):
+        ratios = 1, 2, cushions, cushions + 1, cushions + 2, 256, 2**20
+        longs = {min(short * ratio + more, LIMIT - 1) for ratio in ratios for more in (-1, 0, 1)}
+        for long, walls, more in product(longs - {1}, (cushions - 1, cushions, 256), (-1, 1)):
+            x, y = (min(max(bounced(walls * short + more, s), 1), s - 1) for s in (short, long))
+            shots.append((short + 1, long + 1, 0, long, x, long - y))
+    result = carambola.simulate(oracle.frame(shots), cushions=cushions)
+    assert oracle.endings(result) == [oracle.leg_by_leg(shot, cushions) for shot in shots]
+    assert set(result.outcome) == set(oracle.OUTCOMES)
+
+
 @pytest.mark.slow
 @given(st.lists(aimed_shots(legs=30), min_size=8, max_size=8), st.integers(0, 40))
 def test_other_cushions_up_to_the_limit(shots, cushions):
