@@ -91,6 +91,16 @@ def test_a_refusal_names_the_argument_that_keeps_the_result(five):
         carambola.summarize_boards(boards=played)
 
 
+@pytest.mark.parametrize("column", ["outcome", "cushions", "steps"])
+@pytest.mark.parametrize("cells", [[b"\xff"], [[1]], pa.array([1], pa.time64("ns"))], ids=str)
+def test_an_earlier_result_with_odd_cells_is_still_replaced(cli, column, cells):
+    played = pa.table(carambola.simulate(SHOT)).replace_schema_metadata()
+    odd = played.drop_columns(column).append_column(column, [cells])
+    pq.write_table(odd, "a.parquet")
+    assert carambola.simulate(odd).outcome.item() == "cushion_limit"
+    assert cli("simulate", "a.parquet").code == 0
+
+
 def test_one_red_records_its_cushions():
     assert carambola.find_carambolas(20, red=(3, 1), cushions=5).attrs == {"cushions": 5}
 
@@ -168,7 +178,7 @@ def test_a_column_of_cushions_is_recorded_by_its_name_in_the_result(cli, name, r
     cli("simulate", "a.csv", "--cushions-from", name, "-o", "b.parquet")
     assert cli("simulate", "b.parquet").out == cli("simulate", "a.csv", "--cushions-from", name).out
     pd.read_parquet("b.parquet").drop(columns=recorded).to_parquet("c.parquet")
-    assert f"has lost {recorded}" in cli("simulate", "c.parquet").err
+    assert "no longer has the column" in cli("simulate", "c.parquet").err
 
 
 def test_a_recorded_count_does_not_hide_a_column_of_cushions(cli):

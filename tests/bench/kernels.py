@@ -139,8 +139,6 @@ def spinning_a_while(*shots):
     return played
 
 
-def with_a_spinning_helper(*shots):
-    if not Path("helper").exists():
-        helper = subprocess.Popen([sys.executable, "-c", "while True: pass"])
-        Path("helper").write_text(str(helper.pid))
-    return right(*shots)
+def start_spinning():
+    helper = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+    Path("helper").write_text(str(helper.pid))

@@ -1,6 +1,8 @@
 """No kernel gains by its threads, and the caller's are left as they were."""
 
 import os
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -52,14 +54,28 @@ def test_a_turn_starts_only_when_its_rival_is_idle(write, watchful, named):
 @commands.needs_fork
 def test_a_kernel_whose_helper_never_rests_is_ended_and_the_others_are_ranked(write, watchful):
     def rival(*shots):
-        assert not psutil.pid_exists(int(Path("helper").read_text()))
+        assert len(shots[0]) != 100 or not psutil.pid_exists(int(Path("helper").read_text()))
         return right(*shots)
 
-    both = {"spinner": f"{kernels.__file__}:with_a_spinning_helper", "rival": rival}
+    write("mine.py", "from tests.bench.kernels import right, start_spinning\nstart_spinning()")
+    both = {"rival": rival, "spinner": "mine.py:right"}
     rows = carambola.benchmark(both, shots=100, turns=1, keep_going=True).set_index("kernel")
     assert rows.fault_kind.dropna().to_dict() == {"spinner": "error"}
     assert "still busy 1 s after a call of spinner" in rows.fault["spinner"]
     assert rows.turns["rival"] == 1
+
+
+@chooses_cpus
+def test_a_thread_that_spins_but_gets_no_cpu_is_not_idle(monkeypatch):
+    monkeypatch.setattr(idle, "_cpu_seconds", lambda process: 0)
+    monkeypatch.setattr(idle, "PATIENCE", 0.05)
+    code = "print(flush=True)\nwhile True: pass"
+    with commands.Process([sys.executable, "-c", code], stdout=subprocess.PIPE) as spinner:
+        spinner.stdout.readline()
+        family = idle.family_of(spinner.pid)
+        assert not idle.falls_idle(family)
+        spinner.kill()
+    assert (idle.falls_idle(family), idle.threads_of(family[0])) == (True, [])
 
 
 @pytest.mark.parametrize("from_length", [64, 100])

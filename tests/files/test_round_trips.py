@@ -235,6 +235,16 @@ def test_a_range_index_that_is_split_over_files_is_refused_unless_it_only_counts
     assert played.index.tolist() == played.label.tolist() != sorted(index)
 
 
+@pytest.mark.parametrize(("sizes", "name"), [((5, 0), "id"), ((2, 0, 1), None)])
+def test_an_empty_file_changes_nothing_about_a_folders_index(cli, tmp_path, sizes, name):
+    table = pa.table(pd.DataFrame(SHOT, pd.RangeIndex(10, 15, name="id")))
+    (tmp_path / "in").mkdir()
+    for number, rows in enumerate(sizes):
+        pq.write_table(table[:rows], f"in/{number}.parquet")
+    assert cli("simulate", "in", "-o", "out.parquet").code == 0
+    assert pd.read_parquet("out.parquet").index.name == name
+
+
 def test_verbatim_keeps_text_as_text_in_parquet(simulate):
     text = f"{HEADER},version,k\n{ROWS[0]},3.10,5\n{ROWS[0]},3.11,NA\n"
     simulate(text, "-o", "out.parquet", "--verbatim")

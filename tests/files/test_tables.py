@@ -129,7 +129,7 @@ def test_formulas_stay_text_in_csv_and_untouched_in_parquet(simulate, tmp_path):
         ("a;=1+1;", "a;'=1+1;"),
         ("=a; @b;-1;-c;+2", "'=a;' @b;-1;'-c;+2"),
         ("list\r\n- one\n\n=2\r\uff0b3", "list\r\n'- one\n\n'=2\r'\uff0b3"),
-        ('a;"=1+1"', 'a;\'"=1+1"'),
+        ('a;"=1+1"', 'a;"\'=1+1"'),
         ("a;-5; +3.5e2 ;-inf\n-5%;\nb;'=1", None),
         pytest.param("a;-" + " " * 10**6 + "b", "a;'-" + " " * 10**6 + "b", id="in linear time"),
     ],

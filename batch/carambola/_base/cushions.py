@@ -1,13 +1,13 @@
 """When a caller gives no cushions, three are played only if the table does not say otherwise."""
 
-from functools import partial
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from carambola._base.errors import InputError, brief
-from carambola._base.frames import is_earlier_result, is_named_like
+from carambola._base.frames import as_frame, is_earlier_result, is_named_like
 from carambola._base.rules import ENDING_COLUMNS, in_row
 from carambola_kernels.arrays import Codes, Column
 from carambola_kernels.constants import MAX_SHOT_CUSHIONS, OUTCOMES
@@ -20,7 +20,7 @@ def require_three(table: pd.DataFrame, by_count: str = "cushions={}", by_column:
     A recorded count is never adopted here. pandas drops `attrs` in a merge, and no number should
     depend on that.
     """
-    names, recorded = table.columns.tolist(), table.attrs.get("cushions", 3)
+    names, recorded = table.columns.tolist(), table.attrs.get("cushions")
     three = by_count.format(3)
 
     def column_refused(fact: str, name: object) -> InputError:
@@ -30,7 +30,7 @@ def require_three(table: pd.DataFrame, by_count: str = "cushions={}", by_column:
 
     if isinstance(recorded, str):
         raise column_refused("was made with the cushions in column", recorded)
-    if not np.array_equal(recorded, 3):
+    if recorded is not None and not (isinstance(recorded, Real) and recorded == 3):
         own = by_count.format(brief(recorded))
         raise InputError(f"the table was made with {own}: give {own}, or {three} to play three")
     if is_earlier_result(names, ENDING_COLUMNS):
@@ -41,10 +41,11 @@ def require_three(table: pd.DataFrame, by_count: str = "cushions={}", by_column:
 
 def require_three_in_file(rows: pa.Table) -> None:
     """For a block of the command's input. Only columns named like results can tell."""
-    places = [i for i, name in enumerate(rows.column_names) if is_named_like(name, ENDING_COLUMNS)]
-    if any(is_named_like(rows.field(place).name, ["cushions"]) for place in places):
-        results = rows.select(places).replace_schema_metadata()
-        require_three(results.to_pandas(), "--cushions {}", "--cushions-from {}")
+    names = [name for name in rows.column_names if is_named_like(name, ENDING_COLUMNS)]
+    telling = ("outcome", "cushions") if is_earlier_result(names, ENDING_COLUMNS) else ()
+    if any(is_named_like(name, ["cushions"]) for name in names):
+        table = as_frame(pa.table({name: rows[name] for name in telling}), required=())
+        require_three(table.reindex(columns=names), "--cushions {}", "--cushions-from {}")
 
 
 def _refuse_other_endings(outcomes: pd.Series, cushions: pd.Series, by_count: str) -> None:
@@ -72,7 +73,9 @@ def _codes(outcomes: pd.Series) -> Codes:
 def _counts(cushions: pd.Series) -> Column:
     """Or -1, where a cell is no number."""
     if cushions.dtype.kind not in "iuf":
-        cushions = pd.Series(_categorical(cushions)).map(partial(pd.to_numeric, errors="coerce"))
+        cells = _categorical(cushions)
+        numbers = pd.to_numeric(pd.Series([*map(str, cells.categories), ""]), errors="coerce")
+        cushions = numbers.take(cells.codes)
     if cushions.dtype != np.int64:
         cushions = cushions.astype(float).fillna(-1).clip(-1, MAX_SHOT_CUSHIONS + 1)
     return np.ascontiguousarray(cushions, np.int64)
@@ -80,4 +83,7 @@ def _counts(cushions: pd.Series) -> Column:
 
 def _categorical(column: pd.Series) -> pd.Categorical:
     """So that each distinct cell is read once."""
-    return pd.Categorical(column if column.dtype == "category" else column.astype(str))
+    try:
+        return pd.Categorical(column)
+    except (TypeError, ValueError, pa.ArrowException):  # They are no words or numbers.
+        return pd.Categorical([None] * len(column))

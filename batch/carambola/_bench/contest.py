@@ -73,7 +73,7 @@ def check_each(entrants: list[Entrant], trials: list[Trial], resting: bool, prog
             if first_fault and not entrant.fault:  # A later one is shown on a smaller board.
                 entrant.fault, entrant.fault_kind = first_fault, "wrong"
             if resting and not _is_jammed(entrants):
-                entrant.rest(entrant.family())
+                entrant.rest(entrant.family(entrants))
             advance(1)
 
 
@@ -106,7 +106,7 @@ def time_each(
     families = {}
     for entrant in filter(is_due, shares):
         entrant.attempt(shares[entrant].rotated(next(_rotations)))
-        entrant.cpu_seconds, families[entrant] = 0, entrant.family()
+        entrant.cpu_seconds, families[entrant] = 0, entrant.family(entrants)
         if turns != 0 and not _is_jammed(entrants):
             entrant.rest(families[entrant])
 

@@ -11,7 +11,7 @@ from types import ModuleType
 
 from threadpoolctl import threadpool_limits
 
-from carambola._bench.idle import family_of
+from carambola._bench.idle import family_of, threads_of
 
 _one_at_a_time = threading.RLock()  # A second benchmark would restore the limits of the first.
 
@@ -53,9 +53,9 @@ def keep_to_cpus(count: int) -> None:
 def _threads() -> Iterator[tuple[int, int, set[int]]]:
     """The process, number and CPUs of each. There are none where CPUs cannot be chosen."""
     for process in family_of(os.getpid()) if hasattr(os, "sched_setaffinity") else ():
-        for task in Path(f"/proc/{process.pid}/task").glob("*"):
+        for thread in threads_of(process):
             with suppress(ProcessLookupError):
-                yield process.pid, int(task.name), os.sched_getaffinity(int(task.name))
+                yield process.pid, thread, os.sched_getaffinity(thread)
 
 
 def _move(thread: int, cpus: set[int]) -> None:

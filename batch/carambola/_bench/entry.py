@@ -1,7 +1,7 @@
 """One kernel's entry in a contest: its turns, and the fault that ends them."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
@@ -56,10 +56,13 @@ class Entrant:
             self.fault_kind = "wrong" if self.fault else None
         return seconds
 
-    def family(self) -> list[psutil.Process]:
+    def family(self, rivals: Iterable["Entrant"]) -> list[psutil.Process]:
         """The processes in which it may leave threads at work. The built-in kernels leave none."""
-        host = self.process.pid if self.process else os.getpid()
-        return [] if self.name in BUILT_IN else family_of(host)
+        if self.process:
+            return family_of(self.process.pid)
+        theirs = [each for rival in rivals if rival.process for each in rival.family(())]
+        ours = [] if self.name in BUILT_IN else family_of(os.getpid())
+        return [each for each in ours if each not in theirs]
 
     def rest(self, family: list[psutil.Process]) -> None:
         """Wait until it is idle. If it never is, that is its fault."""

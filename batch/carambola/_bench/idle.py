@@ -1,8 +1,10 @@
 """Wait until a kernel is idle. Threads that spin after its call would take its rival's CPUs."""
 
 import sys
+import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -20,7 +22,8 @@ def falls_idle(processes: list[psutil.Process]) -> bool:
     while time.monotonic() < deadline:
         before = sum(map(_cpu_seconds, processes))
         time.sleep(_WATCH)
-        if abs(sum(map(_cpu_seconds, processes)) - before) < _WATCH / 5:
+        used = abs(sum(map(_cpu_seconds, processes)) - before)
+        if used < _WATCH / 5 and not any(map(_waits_for_a_cpu, processes)):
             return True
     return False
 
@@ -30,6 +33,22 @@ def family_of(pid: int) -> list[psutil.Process]:
         process = psutil.Process(pid)
         return [process, *process.children(recursive=True)]
     return []
+
+
+def threads_of(process: psutil.Process) -> list[int]:
+    """Only Linux tells them."""
+    with suppress(OSError):
+        return [int(task.name) for task in Path(f"/proc/{process.pid}/task").iterdir()]
+    return []
+
+
+def _waits_for_a_cpu(process: psutil.Process) -> bool:
+    """On a busy machine, a thread that spins may get no time while it is watched."""
+    for thread in set(threads_of(process)) - {threading.get_native_id()}:
+        with suppress(psutil.Error):
+            if psutil.Process(thread).status() == psutil.STATUS_RUNNING:
+                return True
+    return False
 
 
 def _cpu_seconds(process: psutil.Process) -> float:

@@ -1,7 +1,7 @@
 """Write blocks as CSV or TSV, in which a spreadsheet finds nothing to run."""
 
-import re
 from contextlib import suppress
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ _SIGN = "[-=+@\uff1d\uff0b\uff0d\uff20]"  # With the full-width forms.
 _FORMULA = rf"(\s*{_SIGN}|[\t\r\n])"
 _SIGNED_NUMBER = r"(?i:[+\-](inf|infinity|[0-9., ]*([0-9.]e[+\-]?[0-9]+)?%?))"
 # A spreadsheet set to semicolons meets our quote in the middle of its cell, and ignores it.
-_INNER_FORMULA = rf'([;\r\n])([ \t\f"]*{_SIGN}[^;\r\n]*)'
+_INNER_STARTS = ";", "\r", "\n", ';"', '\r"', '\n"'  # It takes a doubled quote for empty text.
 _NEEDS_QUOTES = [
     r'["\r\n]',
     "^$",  # Empty text is not a missing value.
@@ -143,9 +143,9 @@ def _as_text(column: pa.Array) -> pa.Array:
 def _safe(cells: pa.StringArray, dialect: Dialect) -> tuple[pa.StringArray, list[int]]:
     """Put an apostrophe before what a spreadsheet would run, and quotes where they are needed."""
     guarded = []
-    at_risk = pc.match_substring_regex(cells, f"^{_FORMULA}|{_INNER_FORMULA}")
+    at_risk = pc.match_substring_regex(cells, f'^{_FORMULA}|[;\r\n]"?{_FORMULA}')
     if pc.any(at_risk).as_py() and not dialect.verbatim:
-        before, cells = cells, _with_apostrophes(cells)
+        before, cells = cells, reduce(_guarded_after, _INNER_STARTS, _guarded(cells, _FORMULA, "$"))
         guarded = pc.indices_nonzero(pc.not_equal(before, cells)).to_pylist()
     needs_quotes = pc.match_substring_regex(cells, "|".join([dialect.delimiter, *_NEEDS_QUOTES]))
     if pc.any(needs_quotes).as_py():
@@ -154,14 +154,16 @@ def _safe(cells: pa.StringArray, dialect: Dialect) -> tuple[pa.StringArray, list
     return cells.fill_null(""), guarded
 
 
-def _with_apostrophes(cells: pa.StringArray) -> pa.StringArray:
-    def guard(found: re.Match[str]) -> str:
-        separator, text = found.groups()
-        return found[0] if re.fullmatch(_SIGNED_NUMBER, text.strip()) else f"{separator}'{text}"
+def _guarded(cells: pa.StringArray, formula: str, end: str) -> pa.StringArray:
+    is_number = pc.match_substring_regex(cells, rf"^\s*{_SIGNED_NUMBER}\s*{end}")
+    is_formula = pc.and_not(pc.match_substring_regex(cells, f"^{formula}"), is_number)
+    return pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
 
-    formula = pc.match_substring_regex(cells, f"^{_FORMULA}")
-    formula = pc.and_not(formula, pc.match_substring_regex(cells, rf"^\s*{_SIGNED_NUMBER}\s*$"))
-    cells = pc.if_else(formula, pc.binary_join_element_wise("'", cells, ""), cells)
-    inner = pc.match_substring_regex(cells, _INNER_FORMULA).fill_null(False)
-    mended = [re.sub(_INNER_FORMULA, guard, cell) for cell in cells.filter(inner).to_pylist()]
-    return pc.replace_with_mask(cells, inner, pa.array(mended, pa.string()))
+
+def _guarded_after(cells: pa.StringArray, start: str) -> pa.StringArray:
+    if not pc.any(pc.match_substring(cells, start)).as_py():
+        return cells
+    pieces = pc.split_pattern(cells, start)
+    texts = _guarded(pieces.values, rf"[ \t\f]*{_SIGN}", end=r"($|[;\r\n])")
+    guarded = pa.ListArray.from_arrays(pieces.offsets, texts, mask=cells.is_null())
+    return pc.binary_join(guarded, start)

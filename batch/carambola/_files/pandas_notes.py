@@ -49,7 +49,7 @@ def index_of(schema: pa.Schema, rows: int, all_rows: int) -> Index:
         if isinstance(level, dict):
             labels, name = range(level["start"], level["stop"], level["step"]), level["name"]
             column = _UNNAMED_LEVEL if name is None or name in schema.names else str(name)
-            if len(labels) == rows or not rows:
+            if len(labels) == rows or (len(labels) == all_rows and not rows):
                 return Index({column: name}, labels[:rows])
             # With any other length, it is left over from another table.
             if len(labels) == all_rows and (name is not None or labels != range(all_rows)):

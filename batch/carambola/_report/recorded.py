@@ -27,7 +27,7 @@ def recorded_cushions(files: list[Path]) -> int | str | None:
             raise InputError(f"{file} cannot be read as Parquet: {error}") from None
         recorded = attrs_of(schema).get("cushions")
         if isinstance(recorded, str) and recorded not in schema.names:
-            raise InputError(f"{file} has lost {recorded}, the column of its cushions; {_ADVICE}")
+            raise InputError(f"{file} no longer has the column that gave its cushions; {_ADVICE}")
         if recorded is not None:
             return count_or_name(recorded)
         if not written_by_us(file):
