@@ -20,7 +20,7 @@ from carambola._bench.turn import chance, take_turn
 
 FEWEST_TURNS, MOST_TURNS = 6, 1000  # Under six give no interval.
 
-_SECONDS_TO_COMPARE = 8  # Fixed, since to stop once a difference shows would spoil the interval.
+_SECONDS_TO_COMPARE = 9  # Fixed, since to stop once a difference shows would spoil the interval.
 _TURNS_FOR_A_SPREAD = 3
 _ENOUGH_SECONDS, _MOST_SECONDS = 2, 10  # For one kernel on one size.
 _STEPPER_STEPS = 10**8

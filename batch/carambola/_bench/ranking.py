@@ -68,7 +68,7 @@ def benchmark(
         Show progress on standard error.
     turns : int, optional
         For each of your kernels and the baseline, however long they take, up to 1,000. By default
-        they share eight seconds on each size. With 0, kernels are checked and get no speed.
+        they share nine seconds on each size. With 0, kernels are checked and get no speed.
     baseline : str
         The kernel that each speed is compared with: one of yours, or a built-in one.
     keep_going : bool

@@ -39,7 +39,7 @@ def bench(
     ] = None,
     turns: Annotated[
         int | None,
-        Option(parser=whole, metavar="N", help="For each; 0 only checks.  [default: as fit 8 s]"),
+        Option(parser=whole, metavar="N", help="For each; 0 only checks.  [default: as fit 9 s]"),
     ] = None,
     baseline: Annotated[
         str, Option(metavar="NAME", help="The kernel that speeds are compared with.")
