@@ -177,7 +177,7 @@ def test_the_interval_pairs_the_turns_of_a_round_so_that_drift_cancels(spend, tu
 
 @pytest.mark.parametrize(
     ("old", "new", "apart"),
-    [(1, 1.015, False), (1.015, 1, False), (1, 1.03, True), (50e-6, 52e-6, False)],
+    [(1, 1.015, False), (1.015, 1, False), (1, 1.03, True), (150e-6, 175e-6, False)],
 )
 def test_a_lasting_difference_that_twins_may_have_is_no_verdict(spend, old, new, apart):
     rows = compared(spend, [old] * 20, [new] * 20, turns=20).set_index("kernel")
