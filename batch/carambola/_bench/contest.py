@@ -113,15 +113,14 @@ def time_each(
     action = f"Playing {len(trial):,} shots"
     with held_to(workers), progress_bar(progress, action, turns, "rounds") as advance:
         for _ in range(MOST_TURNS if turns is None else turns):
-            due = list(filter(is_due, shares))
+            if not (due := list(filter(is_due, shares))):
+                break
             chance.shuffle(due)
             for entrant in takewhile(lambda _: not _is_jammed(entrants), due):
                 began = time.monotonic()
                 seconds[entrant].append(entrant.attempt(shares[entrant].rotated(next(_rotations))))
                 entrant.rest(families[entrant])
                 spent[entrant] += time.monotonic() - began
-            if not due:
-                break
             advance(1)
     for entrant in shares:
         entrant.check_cores(sum(seconds[entrant]), workers)

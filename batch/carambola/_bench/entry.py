@@ -60,9 +60,10 @@ class Entrant:
         """The processes in which it may leave threads at work. The built-in kernels leave none."""
         if self.process:
             return family_of(self.process.pid)
+        if self.name in BUILT_IN:
+            return []
         theirs = [each for rival in rivals if rival.process for each in rival.family(())]
-        ours = [] if self.name in BUILT_IN else family_of(os.getpid())
-        return [each for each in ours if each not in theirs]
+        return [each for each in family_of(os.getpid()) if each not in theirs]
 
     def rest(self, family: list[psutil.Process]) -> None:
         """Wait until it is idle. If it never is, that is its fault."""

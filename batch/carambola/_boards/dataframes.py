@@ -86,7 +86,7 @@ def find_carambolas(
     red = checked_red(red)
     pieces = red_pieces(boards_holding(chosen, red), red, workers)
     rows = sum(piece.rows for piece in pieces)
-    return made_with(chosen.cushions, _frame(CARAMBOLAS, pieces, rows, workers, progress))
+    return _frame(chosen, CARAMBOLAS, pieces, rows, workers, progress)
 
 
 def find_runs(
@@ -200,7 +200,7 @@ def _summarized(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:
         _piece(boards, BOARDS, boards.position(first), min(len(boards) - first, _BOARDS_PER_TASK))
         for first in range(0, len(boards), _BOARDS_PER_TASK)
     )
-    return made_with(boards.cushions, _frame(BOARDS, pieces, len(boards), workers, progress))
+    return _frame(boards, BOARDS, pieces, len(boards), workers, progress)
 
 
 def _listed(boards: Boards, listing: Listing, workers: int, progress: bool) -> pd.DataFrame:
@@ -210,8 +210,7 @@ def _listed(boards: Boards, listing: Listing, workers: int, progress: bool) -> p
     tally = count_rows(boards, [listing], workers, progress, require_room)
     parts = tally.parts(listing, _ROWS_PER_TASK)
     pieces = (_piece(boards, listing, part.position(boards), part.rows) for part in parts)
-    frame = _frame(listing, pieces, tally.rows(listing), workers, progress)
-    return made_with(boards.cushions, frame)
+    return _frame(boards, listing, pieces, tally.rows(listing), workers, progress)
 
 
 def _piece(boards: Boards, listing: Listing, position: Position, rows: int) -> Piece:
@@ -219,10 +218,17 @@ def _piece(boards: Boards, listing: Listing, position: Position, rows: int) -> P
 
 
 def _frame(
-    listing: Listing, pieces: Iterable[Piece], rows: int, workers: int, progress: bool
+    boards: Boards,
+    listing: Listing,
+    pieces: Iterable[Piece],
+    rows: int,
+    workers: int,
+    progress: bool,
 ) -> pd.DataFrame:
     require_memory(rows, listing.row_bytes, _ADVICE)
     out = listing.empty(rows)
     with progress_bar(progress, "Listing", rows, "rows") as advance:
         write_pieces(pieces, out, workers, advance)
-    return pd.DataFrame(out.T, columns=list(listing.columns), copy=False)
+    return made_with(
+        boards.cushions, pd.DataFrame(out.T, columns=list(listing.columns), copy=False)
+    )
