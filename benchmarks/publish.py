@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from carambola._bench.entrants import OURS
+from carambola._bench.built_in import OURS
 
 END = "<!-- to here -->"
 LIBRARIES = ("numba", "numpy", "pandas", "pyarrow", "duckdb", "polars")

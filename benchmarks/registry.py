@@ -43,7 +43,7 @@ from benchmarks.jobs import (
 )
 from benchmarks.peers import in_duckdb, in_numba, in_polars, vectorised
 from carambola._base.chunks import for_each_chunk
-from carambola._bench.entrants import NUMPY, OURS, PEERS, STEPPER, ours
+from carambola._bench.built_in import NUMPY, OURS, PEERS, STEPPER, ours
 from carambola._boards.exhaustive import count_every_red
 from carambola._boards.grid import Grid
 from carambola._boards.listing import BOARDS, CARAMBOLAS

@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.registry import JOBS
 from carambola._base.threads import worker_count
-from carambola._bench.entrants import OURS
+from carambola._bench.built_in import OURS
 
 ROUNDS = 5
 

@@ -18,7 +18,7 @@ from uuid import uuid4
 import numpy as np
 import psutil
 
-from carambola._bench.entrants import NUMPY, PEERS
+from carambola._bench.built_in import NUMPY, PEERS
 
 _pools = []
 

@@ -213,7 +213,7 @@ def test_every_pair_is_timed_and_says_what_was_measured(monkeypatch):
     assert origin[3] and began <= origin[4] <= pd.Timestamp.now("UTC")
 
 
-@pytest.mark.parametrize("module", ["_shots.simulate", "_bench.entrants"])
+@pytest.mark.parametrize("module", ["_shots.simulate", "_bench.built_in"])
 def test_ours_and_the_peers_get_the_workers_that_their_rows_name(monkeypatch, module):
     granted = []
 

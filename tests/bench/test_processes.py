@@ -11,7 +11,7 @@ import pytest
 
 import carambola
 from carambola._base.threads import worker_count
-from carambola._bench import entrants, process
+from carambola._bench import built_in, process
 from tests import commands
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_peers")]
@@ -134,11 +134,11 @@ def test_files_of_the_same_name_stay_apart_and_a_stale_numba_cache_is_not_used(w
 def test_ours_and_theirs_get_the_same_cpus_and_the_caller_gets_all_back(write, monkeypatch):
     before, ours = os.sched_getaffinity(0), []
 
-    def play_columns(*arguments, real=entrants.play_columns):
+    def play_columns(*arguments, real=built_in.play_columns):
         ours.append(os.sched_getaffinity(0))
         return real(*arguments)
 
-    monkeypatch.setattr(entrants, "play_columns", play_columns)
+    monkeypatch.setattr(built_in, "play_columns", play_columns)
     mine("noting_its_cpus", workers=1)
     assert set(map(repr, ours[-6:])) == set(Path("cpus").read_text().splitlines())
     assert ours[-1] == {min(before)}

@@ -31,7 +31,7 @@ needs_two_cores = pytest.mark.skipif(worker_count(2) < 2, reason="needs two core
 @pytest.fixture
 def watchful(monkeypatch):
     """A spinning thread gets some CPU in this time, even on a busy machine."""
-    monkeypatch.setattr("carambola._bench.entry.falls_idle", idle.falls_idle)
+    monkeypatch.setattr("carambola._bench.entrant.falls_idle", idle.falls_idle)
     monkeypatch.setattr(idle, "_WATCH", 0.04)
 
 

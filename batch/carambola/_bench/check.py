@@ -9,7 +9,7 @@ import numpy as np
 from carambola._base.errors import InputError
 from carambola._base.rules import bounded, checked_sweep_cushions
 from carambola._base.threads import worker_count
-from carambola._bench.entrants import Play
+from carambola._bench.built_in import Play
 from carambola._bench.trial import Trial
 from carambola._bench.turn import take_turn
 from carambola._shots.sample import sample_shots

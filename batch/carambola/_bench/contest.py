@@ -9,10 +9,10 @@ from itertools import chain, count, takewhile
 import numpy as np
 
 from carambola._base.progress import progress_bar
+from carambola._bench.built_in import BUILT_IN, OURS, PEERS, Play, ours
 from carambola._bench.check import length_trials
 from carambola._bench.cpus import held_to, left_as_it_was
-from carambola._bench.entrants import BUILT_IN, OURS, PEERS, Play, ours
-from carambola._bench.entry import Entrant
+from carambola._bench.entrant import Entrant
 from carambola._bench.process import KernelProcess
 from carambola._bench.spec import Spec
 from carambola._bench.trial import Trial

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from carambola._base.wording import plural
+from carambola._bench.built_in import BUILT_IN, PEERS
 from carambola._bench.contest import FEWEST_TURNS
-from carambola._bench.entrants import BUILT_IN, PEERS
 from carambola._bench.scores import SETTING
 
 _WIDTH = 80

@@ -16,9 +16,9 @@ from carambola._base.memory import require_memory
 from carambola._base.progress import announcing_compiles, notice
 from carambola._base.rules import bounded, checked_sweep_cushions
 from carambola._base.threads import worker_count
+from carambola._bench.built_in import BUILT_IN, OURS, Play
 from carambola._bench.check import timed_trial, untimed_trials
 from carambola._bench.contest import MOST_TURNS, check_each, entered, time_each
-from carambola._bench.entrants import BUILT_IN, OURS, Play
 from carambola._bench.scores import Row, ranking_of, verdict
 from carambola._bench.spec import Spec
 from carambola_kernels.constants import MAX_SIDE

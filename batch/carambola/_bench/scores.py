@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from carambola._bench.entry import Entrant
+from carambola._bench.entrant import Entrant
 
 SETTING = ["workers", "shots_asked"]
 """The columns that are the same throughout one ranking."""

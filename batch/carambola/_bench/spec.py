@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import NamedTuple, Self
 
 from carambola._base.errors import InputError
-from carambola._bench.entrants import Play
+from carambola._bench.built_in import Play
 from carambola._bench.turn import blaming
 
 

@@ -12,7 +12,7 @@ from carambola._base.errors import InputError
 from carambola._base.frames import Numbers
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
 from carambola._base.wording import show_command
-from carambola._bench.entrants import threaded
+from carambola._bench.built_in import threaded
 from carambola_kernels.arrays import Column, Columns
 from carambola_kernels.constants import OUTCOMES
 from carambola_kernels.shots import play_any_cushions

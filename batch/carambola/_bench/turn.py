@@ -14,7 +14,7 @@ import numpy as np
 from carambola._base.errors import InputError
 from carambola._base.memory import left_by_ulimit
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
-from carambola._bench.entrants import BUILT_IN, Play
+from carambola._bench.built_in import BUILT_IN, Play
 from carambola._bench.results import bytes_a_shot, columns_of, in_memory
 from carambola._bench.trial import Trial
 from carambola_kernels.arrays import Column, OutCodes

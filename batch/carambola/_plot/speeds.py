@@ -15,7 +15,7 @@ from carambola._base.errors import InputError
 from carambola._base.frames import Tabular, as_frame
 from carambola._base.rules import ENDING_COLUMNS
 from carambola._base.wording import plural
-from carambola._bench.entrants import OURS
+from carambola._bench.built_in import OURS
 from carambola._plot.axes import caption, given_or_new
 
 _SPEEDS = "shots_per_second", "slowest", "fastest"

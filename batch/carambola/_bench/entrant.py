@@ -9,7 +9,7 @@ from typing import Literal
 import psutil
 
 from carambola._base.errors import InputError
-from carambola._bench.entrants import BUILT_IN
+from carambola._bench.built_in import BUILT_IN
 from carambola._bench.idle import PATIENCE, TICK, falls_idle, family_of
 from carambola._bench.process import KernelProcess, StoppedError
 from carambola._bench.spec import NoSuchKernelError
