@@ -44,7 +44,7 @@ def simulate(
     from carambola._files.inputs import Input
     from carambola._files.jobs import simulate_job
     from carambola._files.pipeline import run
-    from carambola._report.recorded import recorded_cushions
+    from carambola._files.recorded import recorded_cushions
 
     if cushions is not None and cushions_from is not None:
         raise InputError("give either --cushions or --cushions-from, not both")
