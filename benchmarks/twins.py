@@ -2,13 +2,16 @@
 
 Two copies of a kernel should be told apart at most one time in twenty. A kernel that works a tenth
 longer should be found slower nine times in ten. None should win by its idle threads, or by being
-passed as a function.
+passed as a function. Kernels that really differ should get the ratio that `timeit` finds.
 """
 
+import os
 import re
+import subprocess
 import sys
 from itertools import product
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import carambola
@@ -75,6 +78,45 @@ CASES = [
     ("a function told from its file", "threaded Numba", {"workers": 1}),
 ]
 
+# A kernel of `unlike`, its baseline, the shots and the workers.
+PAIRS = [
+    ("in_numpy", "in_numba", 10**6, 1),
+    ("narrow_and_half_again", "in_numba", 10**6, 1),
+    ("threaded_in_numba", "in_numpy", 10**6, 2),
+    ("threaded_and_narrow", "threaded_in_numba", 10**6, 2),
+    ("threefold", "in_numba", 10**4, 1),
+    ("threefold", "in_numba", 10**3, 1),
+]
+BY_TIMEIT = """
+import statistics, timeit, carambola
+from benchmarks.unlike import {name} as play
+
+table = carambola.sample_shots({shots}, aimed=False)
+shots = [table[name].to_numpy() for name in table]
+play(*shots)
+timer = timeit.Timer("play(*shots)", globals=globals())
+calls, _ = timer.autorange()
+print(statistics.median(timer.repeat(5, calls)) / calls)
+"""
+
+
+def seconds_by_timeit(name, shots, workers):
+    """In a process of its own, whose memory no other kernel has touched."""
+    command = [sys.executable, "-c", BY_TIMEIT.format(name=name, shots=shots)]
+    environment = os.environ | {"NUMBA_NUM_THREADS": str(workers)}
+    return float(subprocess.check_output(command, cwd=ROOT, env=environment))
+
+
+def both_ratios(new, old, shots, workers):
+    """By `bench`, and by `timeit`."""
+    both = {name: f"benchmarks.unlike:{name}" for name in (old, new)}
+    table = carambola.benchmark(both, baseline=old, shots=shots, workers=workers)
+    row = table.set_index("kernel").loc[new]
+    plain = seconds_by_timeit(old, shots, workers) / seconds_by_timeit(new, shots, workers)
+    found = f"{row.ratio:.3f} ({row.ratio_low:.3f} to {row.ratio_high:.3f})"
+    print(f"{new} against {old}, {shots} shots: bench {found}, timeit {plain:.3f}", flush=True)
+    return row.ratio, plain
+
 
 def row_of(rival, kernel, options):
     """In a comparison with the kernel."""
@@ -98,8 +140,12 @@ def main(repeats=9):
         verdicts[question].append(answer := bool(verdict(new)))
         found = f"{new.ratio_low:.3f} to {new.ratio_high:.3f}" if new.correct else new.fault_kind
         print(f"{kernel}, {options}: {found}; {question}: {answer}", flush=True)
+    ratios = {pair: [both_ratios(*pair) for _ in range(int(repeats))] for pair in PAIRS}
     for question, answers in verdicts.items():
         print(f"{question}: {sum(answers)} of {len(answers)}")
+    for pair, runs in ratios.items():
+        by_bench, by_timeit = map(median, zip(*runs, strict=True))
+        print(f"{pair}: bench {by_bench:.2f}, timeit {by_timeit:.2f}")
 
 
 if __name__ == "__main__":

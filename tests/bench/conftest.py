@@ -4,7 +4,7 @@ import pytest
 
 import carambola
 from carambola._base.rules import SHOT_COLUMNS
-from carambola._bench import check, contest, entrant
+from carambola._bench import check, contest, idle
 
 
 @pytest.fixture(autouse=True)
@@ -13,7 +13,7 @@ def quick(monkeypatch):
     monkeypatch.setattr(check, "_LENGTHS", (1, 7))
     monkeypatch.setattr(contest, "_STEPPER_STEPS", 10**6)
     monkeypatch.setattr(contest, "_SECONDS_TO_COMPARE", 0)
-    monkeypatch.setattr(entrant, "falls_idle", lambda processes: True)
+    monkeypatch.setattr(idle, "_WATCH", 0.001)
 
 
 @pytest.fixture

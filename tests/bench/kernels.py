@@ -59,6 +59,11 @@ def noting_its_limits(*shots):
     return wrong(*shots)
 
 
+def noting_its_environment(*shots):
+    Path("environment").write_text(json.dumps(dict(os.environ)))
+    return right(*shots)
+
+
 def noting_its_cpus(*shots):
     with Path("cpus").open("a") as notes:
         print(os.sched_getaffinity(0), file=notes)

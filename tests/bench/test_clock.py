@@ -1,6 +1,8 @@
 """What is on the clock, and what is made of its readings. The clock is a fake."""
 
 import sys
+import traceback
+import weakref
 from functools import cache
 from itertools import permutations
 from pathlib import Path
@@ -12,7 +14,7 @@ import pyarrow as pa
 import pytest
 
 import carambola
-from carambola._bench import check, contest, turn
+from carambola._bench import contest, turn
 from carambola._bench.printout import as_text
 from tests.bench.conftest import ranked, right
 
@@ -37,14 +39,22 @@ def spend(monkeypatch):
 
 def taking(spend, seconds):
     """A kernel whose timed calls on each number of shots take these seconds, in order."""
-    seconds = {rows: [100] * (rows != 64) + list(each) for rows, each in seconds.items()}
+    seconds = {rows: list(each) for rows, each in seconds.items()}
 
     def play(*shots):
-        if left := seconds.get(len(shots[0])):
+        left = seconds.get(len(shots[0]))
+        if left and not is_lead_in(shots):
             spend(left.pop(0))
         return right(*shots)
 
     return play
+
+
+def is_lead_in(shots):
+    """No kernel can tell, so this looks at its caller."""
+    frames = (frame for frame, _ in traceback.walk_stack(None))
+    caller = next(frame for frame in frames if frame.f_code is turn.take_turn.__code__)
+    return caller.f_locals["shots"][0] is not shots[0]
 
 
 def test_the_speed_is_the_timed_shots_over_the_median_turn(spend):
@@ -120,22 +130,74 @@ def test_each_turn_has_the_same_shots_in_new_arrays_and_a_new_order():
 
     for _ in range(2):
         carambola.benchmark({"a": noting("a"), "b": noting("b")}, shots=500)
-    assert sorted(names) == ["a"] * 14 + ["b"] * 14
-    orders = {tuple(zip(*shots, strict=True)) for shots in given}
+    assert sorted(names) == ["a"] * 24 + ["b"] * 24
+    orders = {tuple(zip(*shots, strict=True)) for shots in given[1::2]}
     timed = sorted(carambola.sample_shots(500, aimed=False).itertuples(index=False))
-    assert [sorted(order) for order in orders] == [timed] * 28
+    assert [sorted(order) for order in orders] == [timed] * 24
     assert not any(np.shares_memory(given[0][0], shots[0]) for shots in given[1:])
 
 
-def test_each_round_has_every_kernel_once_in_any_order():
-    played = []
+def noting_calls(calls, name, rows):
+    def play(*shots):
+        calls.extend([name] * (len(shots[0]) == rows))
+        return right(*shots)
 
-    def entrant(name):
-        return contest.Entrant(name, lambda _: played.append(name) or (1, 0, 5, 33, None), False)
+    return play
 
-    contest.time_each([*map(entrant, "abc")], check.timed_trial(1, 5, 3, 1), 300, "a", 1, False)
-    rounds = {tuple(played[i : i + 3]) for i in range(0, 900, 3)}
-    assert rounds == set(permutations("abc"))
+
+def test_each_round_has_a_lead_in_and_a_call_of_every_kernel_in_any_order(no_peers):
+    calls = []
+    carambola.benchmark({name: noting_calls(calls, name, 5) for name in "abc"}, shots=5, turns=80)
+    assert calls[::2] == calls[1::2]
+    assert {tuple(calls[i : i + 6 : 2]) for i in range(0, 480, 6)} == set(permutations("abc"))
+
+
+def test_a_call_that_follows_a_pause_or_finds_no_freed_result_is_never_timed(spend, monkeypatch):
+    """Only making shots takes time here, and this kernel is a hundred times as slow after that."""
+    shots_of = turn.Trial.shots.fget
+    monkeypatch.setattr(turn.Trial, "shots", property(lambda trial: spend(1) and shots_of(trial)))
+    last_end, last_result = 0, lambda: None
+
+    def play(*shots):
+        nonlocal last_end, last_result
+        is_cold = spend(0) > last_end + 0.5 or last_result() is not None
+        outcomes = right(*shots).outcome.cat.codes.to_numpy().copy()
+        last_end, last_result = spend(0.1 if is_cold else 0.001), weakref.ref(outcomes)
+        return outcomes
+
+    assert ranked(play).slowest["mine"] == pytest.approx(10**6, rel=1e-3)
+
+
+def test_a_kernel_gains_nothing_by_remembering_calls(spend):
+    seen = set()
+
+    def play(*shots):
+        key = np.array(shots).tobytes()
+        spend(0 if key in seen else 0.1)
+        seen.add(key)
+        return right(*shots)
+
+    assert ranked(play, turns=20).fastest["mine"] == pytest.approx(10_000)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "shots", "turns", "calls"),
+    [(0.1, 100, 6, 12), (1, 100, 6, 7), (0.1, 101, 6, 7), (0.1, 100, 0, 1)],
+)
+def test_a_slow_or_long_call_is_led_in_only_once(spend, monkeypatch, seconds, shots, turns, calls):
+    monkeypatch.setattr(contest, "_MOST_SHOTS_LED_IN", 100)
+    seen = []
+    noting = noting_calls(seen, "mine", shots)
+    ranked(lambda *columns: spend(seconds) and noting(*columns), shots=shots, turns=turns)
+    assert len(seen) == calls
+
+
+@pytest.mark.parametrize("form", [np.array, list, lambda codes: {"outcome": codes}])
+def test_our_look_at_a_finished_result_is_off_the_clock(spend, monkeypatch, form):
+    monkeypatch.setattr(turn, "in_memory", lambda it, real=turn.in_memory: spend(1) and real(it))
+    play = taking(spend, {1000: [0.1] * 6})
+    mine = ranked(lambda *shots: form(play(*shots).outcome.cat.codes)).loc["mine"]
+    assert mine.shots_per_second == pytest.approx(10_000)
 
 
 @pytest.mark.slow
@@ -143,7 +205,7 @@ def test_each_round_has_every_kernel_once_in_any_order():
 def test_a_kernels_own_arrays_move_from_turn_to_turn(write):
     kernels = Path(__file__).with_name("kernels.py")
     carambola.benchmark({"mine": f"{kernels}:noting_an_address"}, shots=10**5, turns=30)
-    assert len(set(np.loadtxt("addresses")[-30:] // 4096)) > 15
+    assert len(set(np.loadtxt("addresses")[-59::2] // 4096)) > 15
 
 
 def test_memory_is_moved_off_the_clock_and_by_a_bounded_amount(spend, monkeypatch):
@@ -177,7 +239,13 @@ def test_the_interval_pairs_the_turns_of_a_round_so_that_drift_cancels(spend, tu
 
 @pytest.mark.parametrize(
     ("old", "new", "apart"),
-    [(1, 1.015, False), (1.015, 1, False), (1, 1.03, True), (150e-6, 175e-6, False)],
+    [
+        (1, 1.015, False),
+        (1.015, 1, False),
+        (1, 1.03, True),
+        (20e-6, 22e-6, False),
+        (10e-6, 30e-6, True),
+    ],
 )
 def test_a_lasting_difference_that_twins_may_have_is_no_verdict(spend, old, new, apart):
     rows = compared(spend, [old] * 20, [new] * 20, turns=20).set_index("kernel")

@@ -1,5 +1,6 @@
 """No kernel gains by its threads, and the caller's are left as they were."""
 
+import json
 import os
 import subprocess
 import sys
@@ -15,8 +16,9 @@ from threadpoolctl import threadpool_info
 
 import carambola
 from carambola import InputError
+from carambola._base import chunks
 from carambola._base.threads import worker_count
-from carambola._bench import cpus, idle
+from carambola._bench import built_in, cpus, idle
 from tests import commands
 from tests.bench import kernels
 from tests.bench.conftest import ranked, right
@@ -31,7 +33,6 @@ needs_two_cores = pytest.mark.skipif(worker_count(2) < 2, reason="needs two core
 @pytest.fixture
 def watchful(monkeypatch):
     """A spinning thread gets some CPU in this time, even on a busy machine."""
-    monkeypatch.setattr("carambola._bench.entrant.falls_idle", idle.falls_idle)
     monkeypatch.setattr(idle, "_WATCH", 0.04)
 
 
@@ -79,7 +80,7 @@ def test_a_thread_that_spins_but_gets_no_cpu_is_not_idle(monkeypatch):
 
 
 @pytest.mark.parametrize("from_length", [64, 100])
-def test_a_function_that_never_rests_is_blamed_and_nothing_is_timed(
+def test_a_function_that_never_rests_gets_an_error_and_no_more_is_timed(
     watchful, monkeypatch, from_length
 ):
     def spinner(*shots):
@@ -93,14 +94,14 @@ def test_a_function_that_never_rests_is_blamed_and_nothing_is_timed(
     try:
         both = {"spinner": spinner, "rival": right}
         rows = carambola.benchmark(both, shots=100, keep_going=True).set_index("kernel")
-        with pytest.raises(InputError, match="no kernel can be timed"):
+        with pytest.raises(InputError, match="your process or a child of it was still busy"):
             ranked(right)
         assert ranked(right, turns=0).correct["mine"]
     finally:
         stop.set()
         thread.join()
     assert rows.fault_kind.dropna().to_dict() == {"spinner": "error"}
-    assert rows.shots_per_second.isna().all()
+    assert rows.turns.max() <= (from_length == 100)  # A rival may play before it starts to spin.
 
 
 @chooses_cpus
@@ -116,8 +117,8 @@ def test_a_functions_threads_are_held_while_it_is_timed_and_then_let_go():
 
     pools, limits = [ThreadPoolExecutor(1) for _ in range(3)], threadpool_info()
     ranked(play, workers=1)
-    assert [len(held) for held, _ in seen] == [len(before)] + [1] * 6
-    assert [blas for _, blas in seen[1:]] == [{1}] * 6
+    assert [len(held) for held, _ in seen] == [1] * 12
+    assert [blas for _, blas in seen] == [{1}] * 12
     assert [pool.submit(os.sched_getaffinity, 0).result() for pool in pools] == [before] * 3
     assert (os.sched_getaffinity(0), threadpool_info()) == (before, limits)
 
@@ -149,29 +150,119 @@ def test_whole_cores_are_chosen_before_their_other_halves(monkeypatch):
     assert chosen == {frozenset({0, 2})}
 
 
-@pytest.mark.slow
-@needs_two_cores
-def test_numba_has_the_workers_only_while_a_function_is_timed(write):
-    code = """
-import carambola, contextlib
+QUICKLY = """
+import carambola, contextlib, os
 from carambola._bench import check, contest
 check._LENGTHS, check._SMALL_SIDE, contest.PEERS = (), 4, {}
-carambola.benchmark(shots=10, workers=1, turns=1)
+"""
+
+
+@pytest.mark.slow
+@needs_two_cores
+def test_a_functions_pools_are_only_lowered_and_only_while_it_is_timed(write):
+    code = """
+before = dict(os.environ)
+carambola.benchmark({"f": contest.ours(3, 1)}, shots=10, workers=1, turns=1)
+print(os.environ == before)
 import numba
 with contextlib.suppress(ValueError):  # Its threads have not started, so a fork is still safe.
     print(numba.threading_layer())
 print(numba.config.NUMBA_NUM_THREADS > 1)
-numba.set_num_threads(2)
+from threadpoolctl import threadpool_info, threadpool_limits
+
+def show():
+    blas = (pool for pool in threadpool_info() if pool["user_api"] == "blas")
+    print(max([numba.get_num_threads(), *(pool["num_threads"] for pool in blas)]))
 
 def play(*shots):
     if len(shots[0]) == 10:
-        print(numba.get_num_threads())
+        show()
     return contest.ours(3, 1)(*shots)
 
-carambola.benchmark({"f": play}, shots=10, workers=1, turns=2)
-print(numba.get_num_threads())
+for own, workers in (2, 1), (1, 2):
+    numba.set_num_threads(own)
+    threadpool_limits(own)
+    carambola.benchmark({"f": play}, shots=10, workers=workers, turns=1)
+    show()
 """
-    assert commands.python(code).out.split() == ["True", "2", "1", "1", "2"]
+    environment = {name: value for name, value in os.environ.items() if "KMP" not in name}
+    result = commands.python(QUICKLY + code, env=environment)
+    assert result.out.split() == ["True", "True", *"112", *"111"], result.err
+
+
+@pytest.mark.slow
+@needs_two_cores
+def test_a_named_kernel_gets_the_callers_environment_and_its_lower_limits(write, monkeypatch):
+    monkeypatch.delenv("KMP_DUPLICATE_LIB_OK", raising=False)
+    for name, value in (("OMP", "1"), ("MKL", "64"), ("RAYON", "0"), ("NUMEXPR", "")):
+        monkeypatch.setenv(f"{name}_NUM_THREADS", value)
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    carambola.benchmark({"k": f"{kernels.__file__}:noting_its_environment"}, shots=10, workers=2)
+    seen = json.loads(Path("environment").read_text())
+    assert "KMP_DUPLICATE_LIB_OK" not in seen
+    pools = "OMP", "OPENBLAS", "MKL", "RAYON", "NUMEXPR"
+    assert [seen[f"{pool}_NUM_THREADS"] for pool in pools] == list("11222")
+
+
+@pytest.mark.slow
+@chooses_cpus
+@needs_two_cores
+@pytest.mark.parametrize("named", [False, True])
+def test_the_callers_children_and_threads_are_held_only_for_a_function(write, monkeypatch, named):
+    before, seen = os.sched_getaffinity(0), []
+
+    def play_columns(*arguments, real=built_in.play_columns):
+        helper = next(each for each in threading.enumerate() if each.name == chunks.HELPER_NAME)
+        seen.append([len(os.sched_getaffinity(each)) for each in (helper.native_id, *others)])
+        return real(*arguments)
+
+    chunks.for_each_chunk(lambda rows: None, 10**6, 2)  # Starts a helper.
+    monkeypatch.setattr(built_in, "play_columns", play_columns)
+    with commands.Process(["cat"], stdin=subprocess.PIPE) as child, ThreadPoolExecutor(1) as pool:
+        others = child.pid, pool.submit(threading.get_native_id).result()
+        ranked(f"{kernels.__file__}:right" if named else right, workers=1, turns=1)
+        assert list(map(os.sched_getaffinity, others)) == [before] * 2
+    assert seen[-1] == ([1, len(before), len(before)] if named else [1, 1, 1])
+
+
+@chooses_cpus
+@needs_two_cores
+def test_a_function_that_pins_its_caller_as_openmp_does_is_timed_on_all_its_cpus():
+    seen = []
+
+    def play(*shots):
+        if not seen:
+            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+        seen.append(len(os.sched_getaffinity(0)))
+        return right(*shots)
+
+    ranked(play, workers=2)
+    assert (seen[0], seen[-1]) == (1, 2)
+
+
+@pytest.mark.slow
+@commands.needs_fork
+def test_a_fork_during_another_threads_benchmark_can_run_its_own():
+    code = """
+import signal, threading
+inside, go_on = threading.Event(), threading.Event()
+
+def waiting(*shots):
+    inside.set()
+    go_on.wait()
+    return contest.ours(3, 1)(*shots)
+
+options = {"shots": 10, "turns": 1}
+threading.Thread(target=carambola.benchmark, args=[{"f": waiting}], kwargs=options).start()
+inside.wait()
+if not os.fork():
+    signal.alarm(30)
+    print(carambola.benchmark(**options).turns.item(), flush=True)
+    os._exit(0)
+os.wait()
+go_on.set()
+"""
+    assert commands.python(QUICKLY + code).out == "1\n"
 
 
 @needs_two_cores

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 
 CHUNK_ROWS = 2**18
+HELPER_NAME = "carambola helper"
 
 _HEAD_START_ROWS = 2**14
 """Added to the first chunk, which the calling thread starts on while a helper is still waking."""
@@ -56,7 +57,7 @@ def _helper(number: int) -> _Tasks:
     """
     if number not in _helpers:
         tasks: _Tasks = SimpleQueue()
-        threading.Thread(target=_serve, args=[tasks], name="carambola helper", daemon=True).start()
+        threading.Thread(target=_serve, args=[tasks], name=HELPER_NAME, daemon=True).start()
         _helpers[number] = tasks
     return _helpers[number]
 

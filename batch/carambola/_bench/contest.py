@@ -11,7 +11,7 @@ import numpy as np
 from carambola._base.progress import progress_bar
 from carambola._bench.built_in import BUILT_IN, OURS, PEERS, Play, ours
 from carambola._bench.check import length_trials
-from carambola._bench.cpus import held_to, left_as_it_was
+from carambola._bench.cpus import Hold
 from carambola._bench.entrant import Entrant
 from carambola._bench.process import KernelProcess
 from carambola._bench.spec import Spec
@@ -24,6 +24,10 @@ _SECONDS_TO_COMPARE = 9  # Fixed, since to stop once a difference shows would sp
 _TURNS_FOR_A_SPREAD = 3
 _ENOUGH_SECONDS, _MOST_SECONDS = 2, 10  # For one kernel on one size.
 _STEPPER_STEPS = 10**8
+
+# A slower call would gain next to nothing by a lead-in. Nor would a longer one, as malloc keeps no
+# freed column of over 32 MB.
+_MOST_SECONDS_LED_IN, _MOST_SHOTS_LED_IN = 0.25, 2**22
 
 # Each turn starts at the next row. The first is random, since a cache may outlive the run.
 _rotations = count(chance.randrange(2**32))
@@ -39,7 +43,6 @@ def entered(
 ) -> Iterator[list[Entrant]]:
     """The user's kernels, ours and the peers. Processes last as long as the `with` block."""
     with ExitStack() as stack:
-        stack.enter_context(left_as_it_was())
         processes = {
             name: stack.enter_context(KernelProcess(name, kernel, workers, timeout))
             for name, kernel in kernels.items()
@@ -83,19 +86,21 @@ def time_each(
     turns: int | None,
     baseline: str,
     workers: int,
+    hold: Hold,
     progress: bool,
 ) -> Iterator[tuple[Entrant, int, list[float]]]:
     """Each entrant that has time for any shots, with how many, and the seconds of each round.
 
     The user's kernels and the baseline are compared: they play in every round, so that a drift in
     the machine's speed falls on them alike. Each round has a random order, so that none gains by
-    its place, or by whom it follows. An untimed call comes first, since a kernel may compile for
-    each new length.
+    its place, or by whom it follows. A kernel may compile for each new length, so its first call
+    is never timed.
     """
     shares = {entrant: share for entrant in entrants if len(share := _share(entrant, trial))}
     compared = [each for each in shares if each.name == baseline or each.name not in BUILT_IN]
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in shares}
     spent = dict.fromkeys(shares, 0.0)  # With our own work around each turn.
+    families = {}
 
     def is_due(entrant: Entrant) -> bool:
         rivals = sum(not each.fault for each in compared)
@@ -103,23 +108,30 @@ def time_each(
         owed_a_turn = entrant in compared and (turns is not None or in_time)
         return not entrant.fault and (owed_a_turn or _has_time_left(seconds[entrant]))
 
-    families = {}
-    for entrant in filter(is_due, shares):
-        entrant.attempt(shares[entrant].rotated(next(_rotations)))
-        entrant.cpu_seconds, families[entrant] = 0, entrant.family(entrants)
+    def play(entrant: Entrant, led_in: bool) -> float:
+        taken = entrant.attempt(shares[entrant].rotated(next(_rotations)), led_in)
+        if entrant not in families:  # Its first call on this size may have started helpers.
+            families[entrant] = entrant.family(entrants)
         if turns != 0 and not _is_jammed(entrants):
             entrant.rest(families[entrant])
+        return taken
+
+    may_lead_in = turns != 0 and len(trial) <= _MOST_SHOTS_LED_IN
+    for entrant in filter(is_due, shares):
+        if not may_lead_in:
+            play(entrant, led_in=False)
+        entrant.cpu_seconds = 0
 
     action = f"Playing {len(trial):,} shots"
-    with held_to(workers), progress_bar(progress, action, turns, "rounds") as advance:
+    with hold(), progress_bar(progress, action, turns, "rounds") as advance:
         for _ in range(MOST_TURNS if turns is None else turns):
             if not (due := list(filter(is_due, shares))):
                 break
             chance.shuffle(due)
             for entrant in takewhile(lambda _: not _is_jammed(entrants), due):
                 began = time.monotonic()
-                seconds[entrant].append(entrant.attempt(shares[entrant].rotated(next(_rotations))))
-                entrant.rest(families[entrant])
+                is_quick = min(seconds[entrant], default=0) < _MOST_SECONDS_LED_IN
+                seconds[entrant].append(play(entrant, led_in=may_lead_in and is_quick))
                 spent[entrant] += time.monotonic() - began
             advance(1)
     for entrant in shares:

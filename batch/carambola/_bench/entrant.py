@@ -23,7 +23,8 @@ _CPU_MARGIN, _TICKS_OF_DOUBT = 1.2, 10
 @dataclass(eq=False)
 class Entrant:
     name: str
-    take_turn: Callable[[Trial], Turn]
+    take_turn: Callable[[Trial, bool], Turn]
+    """With or without a lead-in."""
     keep_going: bool
     """Whether an exception of the kernel's, or a malformed result, is only noted as its fault."""
     answers: bool = True
@@ -42,16 +43,17 @@ class Entrant:
         """Returns what was wrong with its first answers, if anything."""
         few = trial.only(slice(_WARM_UP_SHOTS))
         with self.noting_faults():
-            first, second = (self.take_turn(few.rotated(rows)) for rows in (1, 2))
+            first, second = (self.take_turn(few.rotated(rows), False) for rows in (1, 2))
             self.compile_seconds += max(first.seconds - second.seconds, 0)
             return first.fault or second.fault
         return None
 
-    def attempt(self, trial: Trial) -> float:
+    def attempt(self, trial: Trial, led_in: bool = False) -> float:
         """The seconds that it took, which mean nothing if it now has a fault."""
         seconds = 0.0
         with self.noting_faults():
-            seconds, cpu, self.columns, self.result_bytes, self.fault = self.take_turn(trial)
+            turn = self.take_turn(trial, led_in)
+            seconds, cpu, self.columns, self.result_bytes, self.fault = turn
             self.cpu_seconds += cpu
             self.fault_kind = "wrong" if self.fault else None
         return seconds
@@ -69,29 +71,29 @@ class Entrant:
         """Wait until it is idle. If it never is, that is its fault."""
         if falls_idle(family):
             return
-        cause = f"threads were still busy {PATIENCE} s after a call of {self.name}"
+        still_busy = f"still busy {PATIENCE} s after a call of {self.name}"
         if self.process:
             self.process.end()
+            advice = "let them sleep, as OMP_WAIT_POLICY=passive does for OpenMP's"
             if not self.fault:
-                self.blame(f"{cause}; let them sleep, as OMP_WAIT_POLICY=passive does for OpenMP's")
+                self.note_or_raise(InputError(f"threads were {still_busy}; {advice}"))
         else:
             self.jamming = True
-            self.blame(
-                f"{cause}, so no kernel can be timed; stop them, or name it as FILE:FUNCTION"
-            )
+            cause = f"your process or a child of it was {still_busy}, so no kernel can be timed"
+            advice = "stop that work, or name the kernel as FILE:FUNCTION"
+            self.note_or_raise(InputError(f"{cause}; {advice}"))
 
     def check_cores(self, seconds: float, workers: int) -> None:
         """Of its turns on one size. Only Linux can keep a kernel's own threads to a few CPUs."""
         allowed = _CPU_MARGIN * workers * seconds + _TICKS_OF_DOUBT * TICK
         if self.name not in BUILT_IN and not self.fault and self.cpu_seconds > allowed:
-            cores = self.cpu_seconds / seconds
-            self.blame(
-                f"{self.name} used {cores:.1f} cores, with workers={workers}; raise --workers"
-            )
+            cause = f"{self.name} used {self.cpu_seconds / seconds:.1f} cores"
+            self.note_or_raise(InputError(f"{cause}, with workers={workers}; raise --workers"))
 
-    def blame(self, cause: str) -> None:
-        with self.noting_faults():
-            raise InputError(cause)
+    def note_or_raise(self, error: InputError) -> None:
+        if isinstance(error, NoSuchKernelError) or not self.keep_going:
+            raise error
+        self.fault, self.fault_kind = str(error), "error"
 
     @contextmanager
     def noting_faults(self) -> Iterator[None]:
@@ -100,6 +102,4 @@ class Entrant:
         except StoppedError as error:
             self.fault, self.fault_kind = str(error), "stopped"
         except InputError as error:
-            if isinstance(error, NoSuchKernelError) or not self.keep_going:
-                raise
-            self.fault, self.fault_kind = str(error), "error"
+            self.note_or_raise(error)

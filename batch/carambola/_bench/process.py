@@ -20,10 +20,10 @@ from carambola._bench.spec import Spec
 from carambola._bench.trial import Trial
 from carambola._bench.turn import Turn
 
+_LIKE_OPENMP_IF_UNSET = "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS"
 _THREAD_LIMITS = (
-    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
-    *("NUMBA_NUM_THREADS", "NUMEXPR_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS"),
-    *("DASK_NUM_WORKERS", "PYTHON_CPU_COUNT"),
+    *("OMP_NUM_THREADS", *_LIKE_OPENMP_IF_UNSET, "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"),
+    *("POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "DASK_NUM_WORKERS", "PYTHON_CPU_COUNT"),
 )
 _SECONDS_TO_EXIT = 3
 
@@ -63,10 +63,10 @@ class KernelProcess:
         """Returns the seconds that the import took."""
         return float(self._ask(self._settings, "while it was imported"))
 
-    def take_turn(self, trial: Trial) -> Turn:
-        request = trial.start if trial.stored is self._shots_sent else trial
+    def take_turn(self, trial: Trial, led_in: bool) -> Turn:
+        trial_or_row = trial.start if trial.stored is self._shots_sent else trial
         self._shots_sent = trial.stored
-        turn: Turn = self._ask(request, f"on {len(trial):,} {trial.name}")
+        turn: Turn = self._ask((trial_or_row, led_in), f"on {len(trial):,} {trial.name}")
         return turn
 
     def _send(self, request: object) -> None:
@@ -96,7 +96,7 @@ class KernelProcess:
 def _start(workers: int, cache: str) -> "subprocess.Popen[bytes]":
     """Not by `multiprocessing`, which would run the caller's script again, or fork its threads."""
     serving = _command(server)
-    limits = dict.fromkeys(_THREAD_LIMITS, str(workers))
+    limits = {name: _lowered(name, workers) for name in _THREAD_LIMITS}
     return subprocess.Popen(
         serving if WINDOWS else _command(keeper, os.getpid(), serving),
         stdin=subprocess.PIPE,
@@ -104,6 +104,13 @@ def _start(workers: int, cache: str) -> "subprocess.Popen[bytes]":
         env=os.environ | limits | {"NUMBA_CACHE_DIR": cache},
         start_new_session=True,  # A signal to our whole group must not kill the keeper.
     )
+
+
+def _lowered(limit: str, workers: int) -> str:
+    """The caller's own value stays if it is lower."""
+    unset = os.environ.get("OMP_NUM_THREADS", "") if limit in _LIKE_OPENMP_IF_UNSET else ""
+    own = os.environ.get(limit, unset)
+    return own if own.isdecimal() and 0 < int(own) < workers else str(workers)
 
 
 def _command(module: ModuleType, *arguments: object) -> list[str]:

@@ -19,6 +19,7 @@ from carambola._base.threads import worker_count
 from carambola._bench.built_in import BUILT_IN, OURS, Play
 from carambola._bench.check import timed_trial, untimed_trials
 from carambola._bench.contest import MOST_TURNS, check_each, entered, time_each
+from carambola._bench.cpus import borrowing_cpus
 from carambola._bench.scores import Row, ranking_of, verdict
 from carambola._bench.spec import Spec
 from carambola_kernels.constants import MAX_SIDE
@@ -122,14 +123,17 @@ def benchmark(
     wrong: dict[str, str | None] = {}
     for threads in thread_counts:
         # Thread pools are sized at import, so each number of threads has new processes.
-        with entered(theirs, cushions, threads, timeout, keep_going) as entrants:
+        with (
+            borrowing_cpus(threads, for_functions=any(map(callable, theirs.values()))) as hold,
+            entered(theirs, cushions, threads, timeout, keep_going) as entrants,
+        ):
             with announcing_compiles(progress):
                 checks = untimed_trials(sizes[-1], max_size, cushions, threads)
             check_each(entrants, checks, turns != 0, progress)
             for size in sizes:
                 trial = timed_trial(size, max_size, cushions, threads)
                 setting = {"workers": threads, "shots_asked": size}
-                timed = time_each(entrants, trial, turns, baseline, threads, progress)
+                timed = time_each(entrants, trial, turns, baseline, threads, hold, progress)
                 rows += [verdict(*each) | setting for each in timed]
                 del trial  # Before the next is made.
         wrong |= {each.name: each.fault for each in entrants if each.fault_kind == "wrong"}

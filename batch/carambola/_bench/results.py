@@ -1,4 +1,4 @@
-"""What a kernel returns: first brought into memory, on the clock, and then read, off it."""
+"""What a kernel returns: first brought into memory, and then read."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,9 +14,15 @@ from carambola._base.frames import as_frame
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
 
 _ARROW_COLUMNS = pa.Array, pa.ChunkedArray
-_IN_MEMORY = np.ndarray, pd.Series, pd.Index, ExtensionArray, *_ARROW_COLUMNS
+_IN_MEMORY = list, np.ndarray, pd.Series, pd.Index, ExtensionArray, *_ARROW_COLUMNS
 # What starts the work of Dask, of Polars and Spark, of a future, and of Ibis.
 _EVALUATORS = "compute", "collect", "result", "execute"
+
+
+def is_eager(result: object) -> bool:
+    """Whether its type shows that no work has been put off."""
+    parts = result.values() if type(result) is dict else [result]
+    return all(isinstance(part, (pd.DataFrame, pa.Table, *_IN_MEMORY)) for part in parts)
 
 
 def in_memory(result: Any) -> object:
@@ -33,7 +39,7 @@ def in_memory(result: Any) -> object:
     if hasattr(type(result), "columns"):  # A lazy table.
         return result
     column = _column_in_memory(result)
-    return {"outcome": column} if isinstance(column, (list, *_IN_MEMORY)) else result
+    return {"outcome": column} if isinstance(column, _IN_MEMORY) else result
 
 
 def _column_in_memory(values: Any) -> object:

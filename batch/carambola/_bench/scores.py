@@ -18,7 +18,7 @@ _COLUMNS = [
     *("compile_seconds", "shots", "columns", "result_bytes", *SETTING),
 ]
 
-_LASTING_SHARE, _LASTING_SECONDS = 0.02, 30e-6
+_LASTING_SHARE, _LASTING_SECONDS = 0.02, 2e-6
 """Two processes that run the same code can differ by this much for life, which no turns cancel."""
 
 Row = dict[str, Any]

@@ -15,7 +15,7 @@ from carambola._base.errors import InputError
 from carambola._base.memory import left_by_ulimit
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
 from carambola._bench.built_in import BUILT_IN, Play
-from carambola._bench.results import bytes_a_shot, columns_of, in_memory
+from carambola._bench.results import bytes_a_shot, columns_of, in_memory, is_eager
 from carambola._bench.trial import Trial
 from carambola_kernels.arrays import Column, OutCodes
 
@@ -39,18 +39,26 @@ def take_turn(
     name: str,
     play: Play,
     trial: Trial,
+    led_in: bool = False,
     *,
     answers: bool = True,
     watched: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> Turn:
-    """Raises `InputError` if the kernel raises, or its result is malformed."""
+    """Raises `InputError` if the kernel raises, or its result is malformed.
+
+    A *lead-in* is an untimed call just before the timed one. As in a plain timer's loop, it wakes
+    the cores and the kernel's threads, and leaves its freed memory for the next call.
+    """
     spacers = spacers_for(len(trial))
+    # Turns start at ever later rows, so no timed call repeats a lead-in.
+    lead_in_shots = trial.rotated(trial.start - 1).shots if led_in else None
     shots = trial.shots
+    if lead_in_shots:
+        with watched(), blaming(name):
+            _timed_call(play, lead_in_shots)
     with watched(), blaming(name):
-        cpu_start, start = time.process_time(), time.perf_counter()
-        result = in_memory(play(*shots))
-        seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
-    del spacers
+        result, seconds, cpu_seconds = _timed_call(play, shots)
+    del spacers, lead_in_shots
     try:
         # The user's threads may still be writing, so their result is copied at once.
         got = columns_of(result, len(trial), copy=name not in BUILT_IN)
@@ -63,6 +71,17 @@ def take_turn(
     except InputError as error:
         raise InputError(f"the result of {name} is malformed: {error}") from None
     return Turn(seconds, cpu_seconds, len(endings), round(size), fault)
+
+
+def _timed_call(play: Play, shots: list[Column]) -> tuple[object, float, float]:
+    """The result, its seconds and its CPU seconds. The clock runs on only for a lazy result."""
+    cpu_start, start = time.process_time(), time.perf_counter()
+    returned = play(*shots)
+    stop = time.perf_counter()
+    result = in_memory(returned)
+    if not is_eager(returned):
+        stop = time.perf_counter()
+    return result, stop - start, time.process_time() - cpu_start
 
 
 def spacers_for(rows: int) -> list[OutCodes]:

@@ -35,7 +35,7 @@ def bench(
         Any, Option(parser=wholes, metavar="W,...", help="Threads.  [default: one a core]")
     ] = None,
     timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="For one call of your kernel.")
+        float | None, Option(metavar="SECONDS", help="For your kernel's import, or one call.")
     ] = None,
     turns: Annotated[
         int | None,
