@@ -89,20 +89,22 @@ PAIRS = [
 ]
 BY_TIMEIT = """
 import statistics, timeit, carambola
-from benchmarks.unlike import {name} as play
+from benchmarks.unlike import {old} as old, {new} as new
 
 table = carambola.sample_shots({shots}, aimed=False)
 shots = [table[name].to_numpy() for name in table]
-play(*shots)
-timer = timeit.Timer("play(*shots)", globals=globals())
-calls, _ = timer.autorange()
-print(statistics.median(timer.repeat(5, calls)) / calls)
+
+def seconds(play):
+    play(*shots)
+    return timeit.timeit(lambda: play(*shots), number=10**7 // {shots})
+
+print(statistics.median(seconds(old) / seconds(new) for _ in range(31)))
 """
 
 
-def seconds_by_timeit(name, shots, workers):
-    """In a process of its own, whose memory no other kernel has touched."""
-    command = [sys.executable, "-c", BY_TIMEIT.format(name=name, shots=shots)]
+def ratio_by_timeit(new, old, shots, workers):
+    """In a new process. The two take turns, since the machine's speed drifts."""
+    command = [sys.executable, "-c", BY_TIMEIT.format(new=new, old=old, shots=shots)]
     environment = os.environ | {"NUMBA_NUM_THREADS": str(workers)}
     return float(subprocess.check_output(command, cwd=ROOT, env=environment))
 
@@ -112,7 +114,7 @@ def both_ratios(new, old, shots, workers):
     both = {name: f"benchmarks.unlike:{name}" for name in (old, new)}
     table = carambola.benchmark(both, baseline=old, shots=shots, workers=workers)
     row = table.set_index("kernel").loc[new]
-    plain = seconds_by_timeit(old, shots, workers) / seconds_by_timeit(new, shots, workers)
+    plain = ratio_by_timeit(new, old, shots, workers)
     found = f"{row.ratio:.3f} ({row.ratio_low:.3f} to {row.ratio_high:.3f})"
     print(f"{new} against {old}, {shots} shots: bench {found}, timeit {plain:.3f}", flush=True)
     return row.ratio, plain
