@@ -1,6 +1,7 @@
 """A sweep replaces only what a sweep wrote, and nothing else is put among its parts."""
 
 import shutil
+from pathlib import Path
 
 import duckdb
 import pandas as pd
@@ -107,3 +108,23 @@ def test_a_folder_that_tells_the_truth_is_accepted(tmp_path, place):
     report = carambola.sweep(tmp_path / place, 12, n=5)
     theirs = duckdb.read_parquet(f"{report.path}/boards/*.parquet").df()
     assert theirs[["n", "m"]].equals(report.boards(columns=["n", "m"]))
+
+
+@pytest.mark.parametrize("marked", [False, True])
+def test_the_folders_and_marks_of_a_workflow_tool_are_not_in_the_way(cli, tmp_path, marked):
+    for name in ("boards", "runs", "logs/today"):
+        (tmp_path / name).mkdir(parents=True)
+    if marked:
+        (tmp_path / "boards/.snakemake_timestamp").touch()
+    assert cli("sweep", 10, "-o", tmp_path).code == 0
+    (tmp_path / "carambolas/.snakemake_timestamp").touch()
+    assert cli("verify", tmp_path).code == cli("sweep", 10, "-o", tmp_path).code == 0
+    assert len(pd.read_parquet(tmp_path / "carambolas")) == carambola.count_carambolas(10)
+
+
+@pytest.mark.parametrize("name", ["sweep.log", "logs/sweep.log"])
+def test_a_folder_that_is_no_report_is_refused_for_a_file_by_name(cli, tmp_path, name):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / name).touch()
+    refusal = cli("sweep", 10, "-o", tmp_path)
+    assert (refusal.code, f"it holds {Path(name)};" in refusal.err) == (2, True)

@@ -4,7 +4,7 @@ import errno
 import os
 import shlex
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 WINDOWS = os.name == "nt"
 _TRIES, _SECONDS_BETWEEN_TRIES = 300, 0.01
+_MARKS = ".DS_Store", "._", ".snakemake_timestamp"
 
 
 def patiently(action: Callable[[], T]) -> T:
@@ -31,8 +32,14 @@ def patiently(action: Callable[[], T]) -> T:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Without those that a Mac leaves wherever it looks. A folder that is not there has none."""
-    return [path for path in folder.glob("*") if not path.name.startswith((".DS_Store", "._"))]
+    """Without the marks that a Mac or Snakemake leaves. A folder that is not there has none."""
+    return [path for path in folder.glob("*") if not path.name.startswith(_MARKS)]
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """At any depth. A link counts as a file."""
+    for path in sorted(files_in(folder)):
+        yield from files_under(path) if path.is_dir() and not path.is_symlink() else [path]
 
 
 def sync_folder(folder: Path) -> None:

@@ -12,7 +12,7 @@ from uuid import uuid4
 from filelock import FileLock, SoftFileLock, Timeout
 
 from carambola._base.errors import InputError, ReportError
-from carambola._base.system import files_in, patiently
+from carambola._base.system import files_in, files_under, patiently
 from carambola._report.part_file import written_by_us
 from carambola._report.tables import TABLES
 
@@ -43,8 +43,11 @@ def require_ours(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise InputError(f"{folder} is a file; a report needs a folder")
-    if files_in(folder) and not was_report(folder):
-        raise InputError(f"{folder} is not empty and is not a report; choose a new or empty folder")
+    if (file := next(files_under(folder), None)) and not was_report(folder):
+        raise InputError(
+            f"{folder} is not empty and is not a report: it holds {file.relative_to(folder)}; "
+            "move that, or choose a new or empty folder"
+        )
     for name in (_LOCK, *TABLES):
         if (folder / name).is_symlink():
             raise InputError(f"{folder / name} is a link, and a sweep stays inside its report")

@@ -13,7 +13,7 @@ from pathlib import Path
 import carambola
 from carambola._base.errors import InputError, ReportError
 from carambola._base.progress import announcing_compiles, notice, progress_bar
-from carambola._base.system import files_in, patiently
+from carambola._base.system import files_under, patiently
 from carambola._base.threads import Executor, threaded_map, worker_count
 from carambola._base.wording import plural
 from carambola._boards.grid import EvenSides
@@ -102,7 +102,7 @@ def sweep(
     require_ours(folder)
 
     with announcing_compiles(progress):
-        is_new = not files_in(folder)
+        is_new = not any(files_under(folder))
         # A new report is planned before its folder is made, so a refusal leaves nothing behind.
         planned = _planned(folder, parameters, [], threads, progress) if is_new else None
         with sole_writer(folder) as staging:
