@@ -274,7 +274,8 @@ def move_in_numpy(balls, threads):
 
 @SIMULATE_FILE.add(OURS)
 def simulate_file(source, threads, target=Path("played.csv")):
-    pipeline.run(simulate_job(3), Input(source), target, workers=threads)
+    table = Input(source)
+    pipeline.run(simulate_job(3, table), table, target, workers=threads)
     return target
 
 

@@ -64,9 +64,10 @@ def test_every_function_records_its_cushions_and_never_assumes_three(five, name,
         return getattr(carambola, name)(*size, **options)
 
     recorded = five.carambolas(n=7, m=11)
-    silent = pd.DataFrame(recorded.to_dict("list"))
+    unrecorded = pd.DataFrame(recorded.to_dict("list"))
+    silent = unrecorded.drop(columns="steps")
     earlier_result = pd.DataFrame(carambola.simulate(silent, cushions=5).to_dict("list"))
-    telling = [recorded, pa.table(recorded), earlier_result, silent.assign(Cushions=5)]
+    telling = [recorded, pa.table(recorded), unrecorded, earlier_result, silent.assign(Cushions=5)]
     if name.startswith("Report."):
         assert call(carambola.find_carambolas(n=7, m=11)).attrs == {"cushions": 5}
         return

@@ -9,7 +9,7 @@ all want the same, `each` is empty, which saves reading a column.
 
 import numpy as np
 
-from carambola_kernels.arrays import Codes, Column, Endings, Shots
+from carambola_kernels.arrays import Column, Endings, Shots
 from carambola_kernels.constants import (
     CARAMBOLA,
     CORNER,
@@ -24,8 +24,6 @@ from carambola_kernels.passes import MAX_CUSHIONS_BY_PASSES, play_by_passes
 from carambola_kernels.unfolding import corner, euclid, first_visit, fold, leg_start, mirror
 
 _ALL_ALIKE = np.empty(0, np.int64)
-_FEWEST_MET, _MOST_MET = np.array([3, 0, 0, 4]), np.array([3, 2, 3, 4])
-"""The cushions of each outcome, where three are wanted."""
 
 
 def empty_endings(rows: int) -> Endings:
@@ -82,22 +80,12 @@ def play_by_congruences(shots: Shots, most: int, each: Column, endings: Endings)
         if not (legal and 0 <= wanted <= MAX_SHOT_CUSHIONS):
             outcome[i] = ILLEGAL
             continue
-        outcome[i], met[i], t = decide(_wide(a), _wide(b), _wide(x), _wide(y), wanted)
+        outcome[i], met[i], t = decide(wide(a), wide(b), wide(x), wide(y), wanted)
         steps[i] = t
-        end_x[i] = mirror(fold(t, _wide(a)), _wide(white_x))
-        end_y[i] = mirror(fold(t, _wide(b)), _wide(white_y))
-
-
-@Kernel
-def first_not_of_three(outcome: Codes, met: Column) -> int:
-    """The first ending that three cushions cannot give, or their number. Negatives are skipped."""
-    for i in range(len(met)):
-        code, count = outcome[i], met[i]
-        if min(code, count) >= 0 and not _FEWEST_MET[code] <= count <= _MOST_MET[code]:
-            return i
-    return len(met)
+        end_x[i] = mirror(fold(t, wide(a)), wide(white_x))
+        end_y[i] = mirror(fold(t, wide(b)), wide(white_y))
 
 
 @helper
-def _wide(value: np.int32) -> int:
+def wide(value: np.int32) -> int:
     return int(np.int64(value))

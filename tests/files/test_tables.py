@@ -60,7 +60,7 @@ def test_a_reports_carambolas_all_score_again(cli, small_parts, tmp_path):
     assert set(played.outcome) == {"carambola"}
     pd.testing.assert_frame_equal(played[[*oracle.SHOT, "steps"]], report.carambolas())
     assert "inside the input folder" in cli("simulate", folder, "-o", folder / "x.parquet").err
-    assert "this one holds boards" in cli("simulate", report.path).err
+    assert "holds the folder boards" in cli("simulate", report.path).err
 
 
 def test_a_reports_shots_are_played_with_its_cushions_unless_others_are_given(cli, tmp_path):

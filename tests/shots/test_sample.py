@@ -57,7 +57,7 @@ def test_every_outcome_is_common_and_so_are_thin_boards(max_size, cushions):
 
 @pytest.mark.parametrize(("max_size", "cushions"), [(3, 3), (4, 0), (10**9, 2 * 10**9)])
 def test_shots_are_legal_at_the_limits(max_size, cushions):
-    assert len(simulate(sample_shots(5000, max_size, cushions=cushions))) == 5000
+    assert len(simulate(sample_shots(5000, max_size, cushions=cushions), cushions=3)) == 5000
 
 
 def test_unaimed_shots_are_uniform_and_legal():

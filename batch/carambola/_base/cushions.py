@@ -1,89 +1,210 @@
-"""When a caller gives no cushions, three are played only if the table does not say otherwise."""
+"""The whole rule for which cushions a table is played with.
 
+Cushions that are given always win. Otherwise a function plays three, and the command plays what
+its files record, or three. A table is refused if it shows another game in its record, in the name
+of a column, or in the results that its rows hold. Many tools lose the record, but none the rows.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from carambola._base.chunks import for_each_chunk
 from carambola._base.errors import InputError, brief
-from carambola._base.frames import as_frame, is_earlier_result, is_named_like
-from carambola._base.rules import ENDING_COLUMNS, in_row
-from carambola_kernels.arrays import Codes, Column
-from carambola_kernels.constants import MAX_SHOT_CUSHIONS, OUTCOMES
-from carambola_kernels.shots import first_not_of_three
+from carambola._base.frames import Numbers, folded, is_earlier_result, kernel_input, naming_rows
+from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, checked_cushions
+from carambola_kernels import other_games
+from carambola_kernels.arrays import Codes, as_column
+from carambola_kernels.constants import CARAMBOLA, EARLY_HIT, OUTCOMES
+from carambola_kernels.laws import laws_for
+
+DEFAULT = 3
+
+_COUNT_COLUMNS = "n", "m", "shots", *OUTCOMES
+_UNREADABLE = TypeError, ValueError, pa.ArrowException
+
+_Cells = Callable[[str], "pd.Series[Any]"]
+"""Gives a table's column by its name."""
+_Columns = dict[str, Callable[[], "pd.Series[Any]"]]
 
 
-def require_three(table: pd.DataFrame, by_count: str = "cushions={}", by_column: str = "") -> None:
-    """The last two spell the ways to give cushions. Not every caller takes a column of them.
+class _Denial(NamedTuple):
+    row: int
+    result: str
 
-    A recorded count is never adopted here. pandas drops `attrs` in a merge, and no number should
-    depend on that.
-    """
-    names, recorded = table.columns.tolist(), table.attrs.get("cushions")
-    three = by_count.format(3)
 
-    def column_refused(fact: str, name: object) -> InputError:
-        by_name = f"{by_column.format(name)} to take each shot's cushions from it, or "
-        advice = f"{by_name if by_column else ''}a count such as {three} to play them all alike"
-        return InputError(f"the table {fact} {name}: give {advice}")
+class Caller(NamedTuple):
+    """How it is given a count, and a column of counts if it takes one."""
 
-    if isinstance(recorded, str):
-        raise column_refused("was made with the cushions in column", recorded)
-    if recorded is not None and not (isinstance(recorded, Real) and recorded == 3):
-        own = by_count.format(brief(recorded))
+    by_count: str = "cushions={}"
+    by_column: str = ""
+    takes_boards: bool = False
+
+
+SIMULATE = Caller(by_column="cushions={!r}")
+COMMAND = Caller("--cushions {}", "--cushions-from {}")
+AS_BOARDS, AS_REDS = Caller(takes_boards=True), Caller()
+
+
+def count_or_name(cushions: int | str | None) -> int | str:
+    """A checked count of cushions, or the name of the column that holds the counts."""
+    if cushions is None:
+        return DEFAULT
+    if pd.api.types.is_list_like(cushions):
+        raise InputError("cushions must be one count; for one a shot, give the name of a column")
+    if not isinstance(cushions, str):
+        return checked_cushions(cushions)
+    if not cushions.strip():
+        raise InputError("the name of the column of cushions is empty")
+    return cushions
+
+
+def common_record(records: Iterable[int | str | None]) -> int | str:
+    """What the command plays, given the record of each of its files."""
+    distinct = set(map(count_or_name, records)) or {DEFAULT}
+    if len(distinct) > 1:
+        raise InputError("the files do not all record the same cushions; give --cushions K")
+    return distinct.pop()
+
+
+def require_default(table: pd.DataFrame, caller: Caller, workers: int = 1) -> None:
+    """A function never adopts the record, since no number should depend on what pandas keeps."""
+    names, record = table.columns.tolist(), table.attrs.get("cushions")
+    if isinstance(record, str):
+        advice = _column_or_count(record if record in names else None, caller)
+        raise InputError(f"the table was made with the cushions in column {record}: give {advice}")
+    if record is not None and not (isinstance(record, Real) and record == DEFAULT):
+        own, three = map(caller.by_count.format, (brief(record), DEFAULT))
         raise InputError(f"the table was made with {own}: give {own}, or {three} to play three")
+    refuse_ignored_column(names, caller)
+    with naming_rows(table):
+        require_agreement(names, table.__getitem__, DEFAULT, caller, workers)
+
+
+def refuse_ignored_column(names: Sequence[object], caller: Caller) -> None:
+    """Beside `outcome` it most likely holds the cushions met, so it is never suggested there."""
+    columns = [name for name in names if folded(name) == "cushions"]
+    if columns and not is_earlier_result(names, ENDING_COLUMNS):
+        advice = _column_or_count(None if "outcome" in map(folded, names) else columns[0], caller)
+        raise InputError(f"the table has a column {columns[0]}: give {advice}")
+
+
+def refuse_result_as_wanted(names: Sequence[object], wanted: int | str, caller: Caller) -> None:
+    if isinstance(wanted, int):
+        return
+    if not is_earlier_result(names, ENDING_COLUMNS):  # It may be one in another letter case.
+        names, wanted = list(map(folded, names)), folded(wanted)
+    if wanted in ENDING_COLUMNS and is_earlier_result(names, ENDING_COLUMNS):
+        kept = next((name for name in names if folded(name) == "input_cushions"), None)
+        raise InputError(
+            f"column {wanted} of an earlier result tells how each shot ended, not what was wanted: "
+            f"give {_column_or_count(kept, caller)}; to play that column anyway, rename it"
+        )
+
+
+def _column_or_count(column: object, caller: Caller) -> str:
+    count = f"a count such as {caller.by_count.format(DEFAULT)} to play them all alike"
+    if column is None or not caller.by_column:
+        return count
+    return f"{caller.by_column.format(column)} to take each shot's cushions from it, or {count}"
+
+
+def require_agreement(
+    names: Sequence[object], cells: _Cells, wanted: int | str, caller: Caller, workers: int = 1
+) -> None:
+    """Refuse a table whose rows hold a result that `wanted` cannot give."""
+    columns = _telling_columns(names, cells)
+    counts = _numbers(cells(wanted)) if isinstance(wanted, str) else wanted
     if is_earlier_result(names, ENDING_COLUMNS):
-        _refuse_other_endings(table["outcome"], table["cushions"], by_count)
-    elif columns := [name for name in names if is_named_like(name, ["cushions"])]:
-        raise column_refused("has a column", columns[0])
+        denial = _other_ending(_codes(cells("outcome")), _numbers(cells("cushions")), counts)
+    else:
+        denial = _other_steps(columns, counts, workers)
+    if caller.takes_boards:
+        denial = denial or _other_counts(columns)
+    if denial:
+        game = "three cushions" if wanted == DEFAULT else "the recorded cushions"
+        own, three = map(caller.by_count.format, ("K", DEFAULT))
+        error = InputError(
+            f"{game} cannot give {denial.result}: give the count that made it, as {own}, "
+            f"and split a table that has several; or give {three} to play three"
+        )
+        error.column, error.row = "cushions", denial.row
+        raise error
 
 
-def require_three_in_file(rows: pa.Table) -> None:
-    """For a block of the command's input. Only columns named like results can tell."""
-    names = [name for name in rows.column_names if is_named_like(name, ENDING_COLUMNS)]
-    telling = ("outcome", "cushions") if is_earlier_result(names, ENDING_COLUMNS) else ()
-    if any(is_named_like(name, ["cushions"]) for name in names):
-        table = as_frame(pa.table({name: rows[name] for name in telling}), required=())
-        require_three(table.reindex(columns=names), "--cushions {}", "--cushions-from {}")
+def _other_ending(outcomes: Codes, met: Numbers, counts: Numbers | int) -> _Denial | None:
+    each = np.broadcast_to(np.asarray(counts, np.int64), len(met))
+    row = other_games.first_ending(outcomes, met.astype(np.int64, copy=False), each)
+    return None if row < 0 else _Denial(row, f"its {OUTCOMES[outcomes[row]]} after {met[row]}")
 
 
-def _refuse_other_endings(outcomes: pd.Series, cushions: pd.Series, by_count: str) -> None:
-    """A cell that holds no outcome or no number tells nothing, as in a row that is new."""
-    codes, met = _codes(outcomes), _counts(cushions)
-    if (row := first_not_of_three(codes, met)) < len(met):
-        with in_row(row):
-            raise InputError(
-                f"three cushions cannot give this earlier result's {OUTCOMES[codes[row]]} after "
-                f"{met[row]}: give the count that made it, as {by_count.format('K')}, "
-                f"or {by_count.format(3)} to play three"
-            )
+def _other_steps(columns: _Columns, counts: Numbers | int, workers: int) -> _Denial | None:
+    """`steps` is a result only if the white hits its red then, in every row that has one."""
+    if not columns.keys() >= {*SHOT_COLUMNS, "steps"}:
+        return None
+    n, m, steps = (_numbers(columns[name]()) for name in ("n", "m", "steps"))
+    if isinstance(counts, int) and _surely_after(counts, [n, m, steps], workers):
+        return None
+    shots = kernel_input([_numbers(columns[name]()) for name in SHOT_COLUMNS], slice(None))
+    met = np.empty(len(steps), np.int64)
+    if not other_games.all_hit_at(shots, as_column(steps), met):
+        return None
+    outcomes = np.full(len(met), CARAMBOLA, np.int8)
+    if "outcome" in columns:  # What is left of an earlier result may own up to an early hit.
+        outcomes[_codes(columns["outcome"]()) == EARLY_HIT] = EARLY_HIT
+    return _other_ending(outcomes, met, counts)
 
 
-def _codes(outcomes: pd.Series) -> Codes:
+def _surely_after(count: int, sides_and_steps: list[Numbers], workers: int) -> bool:
+    """A quick look, which clears a table of the right game without playing it."""
+    verdicts = []
+
+    def judge(rows: slice) -> None:
+        verdicts.append(other_games.surely_after(count, *kernel_input(sides_and_steps, rows)))
+
+    for_each_chunk(judge, len(sides_and_steps[0]), workers)
+    return all(verdicts)
+
+
+def _other_counts(columns: _Columns) -> _Denial | None:
+    if not columns.keys() >= set(_COUNT_COLUMNS):
+        return None
+    boards = kernel_input([_numbers(columns[name]()) for name in _COUNT_COLUMNS], slice(None))
+    row = other_games.first_board(boards, laws_for(DEFAULT))
+    return None if row < 0 else _Denial(row, "its counts")
+
+
+def _telling_columns(names: Sequence[object], cells: _Cells) -> _Columns:
+    """In any letter case, though the exact name comes first. None is read until it is called."""
+    telling = {*SHOT_COLUMNS, *_COUNT_COLUMNS, "steps", "outcome"}
+    found = [str(name) for name in names if folded(name) in telling and names.count(name) == 1]
+    return {folded(name): partial(cells, name) for name in sorted(found, key=telling.__contains__)}
+
+
+def _codes(outcomes: "pd.Series[Any]") -> Codes:
     """Places in `OUTCOMES`, or -1."""
-    cells = _categorical(outcomes)
-    if tuple(cells.categories) == OUTCOMES:
-        return np.ascontiguousarray(cells.codes)
-    names = [str(name).strip().casefold() for name in cells.categories]
-    places = [OUTCOMES.index(name) if name in OUTCOMES else -1 for name in names]
-    return np.array([*places, -1], np.int8).take(cells.codes)  # A missing cell takes the last.
+    with suppress(*_UNREADABLE):
+        cells = pd.Categorical(outcomes)  # So that each distinct cell is read once.
+        if tuple(cells.categories) == OUTCOMES:
+            return np.ascontiguousarray(cells.codes)
+        names = map(folded, cells.categories)
+        places = [OUTCOMES.index(name) if name in OUTCOMES else -1 for name in names]
+        return np.array([*places, -1], np.int8).take(cells.codes)  # A missing cell takes the last.
+    return np.full(len(outcomes), -1, np.int8)
 
 
-def _counts(cushions: pd.Series) -> Column:
-    """Or -1, where a cell is no number."""
-    if cushions.dtype.kind not in "iuf":
-        cells = _categorical(cushions)
-        numbers = pd.to_numeric(pd.Series([*map(str, cells.categories), ""]), errors="coerce")
-        cushions = numbers.take(cells.codes)
-    if cushions.dtype != np.int64:
-        cushions = cushions.astype(float).fillna(-1).clip(-1, MAX_SHOT_CUSHIONS + 1)
-    return np.ascontiguousarray(cushions, np.int64)
-
-
-def _categorical(column: pd.Series) -> pd.Categorical:
-    """So that each distinct cell is read once."""
-    try:
-        return pd.Categorical(column)
-    except (TypeError, ValueError, pa.ArrowException):  # They are no words or numbers.
-        return pd.Categorical([None] * len(column))
+def _numbers(column: "pd.Series[Any]") -> Numbers:
+    """Or -1, where a cell holds no count, as in a row that is new."""
+    with suppress(*_UNREADABLE):
+        if (values := column.to_numpy()).dtype.kind in "iu":
+            return values
+        values = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(float, na_value=-1)
+        is_count = (values == np.trunc(values)) & (values >= 0) & (values < 2**53)
+        return np.where(is_count, values, -1).astype(np.int64)
+    return np.full(len(column), -1)

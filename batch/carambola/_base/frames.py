@@ -1,6 +1,6 @@
 """From the caller's table to integer columns, and from result columns back to a DataFrame."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any, TypeAlias
@@ -168,31 +168,36 @@ def is_earlier_result(names: Sequence[object], results: Iterable[str]) -> bool:
     return all(names.count(result) == 1 for result in results)
 
 
-def is_named_like(name: object, results: Container[str]) -> bool:
-    """In any letter case, which SQL and spreadsheets ignore."""
-    return isinstance(name, str) and name.strip().casefold() in results
+def folded(name: object) -> str:
+    """Without its letter case, which SQL and spreadsheets ignore."""
+    return str(name).strip().casefold()
 
 
-def input_names(names: Sequence[Any], results: Container[str]) -> dict[str, str]:
-    """A new name for each column that would be mistaken for a result."""
+def room_for(results: Collection[str], names: Sequence[Any]) -> tuple[list[str], dict[Any, str]]:
+    """The columns that the results replace, and a new name for any other that is named like one."""
+    replaced = list(results) if is_earlier_result(names, results) else []
     taken = {str(name).casefold() for name in names}
     new_names = {}
-    for name in dict.fromkeys(name for name in names if is_named_like(name, results)):
-        new_name = f"input_{name}"
-        while new_name.casefold() in taken:
-            new_name = f"input_{new_name}"
-        taken.add(new_name.casefold())
-        new_names[name] = new_name
-    return new_names
+    for name in dict.fromkeys(name for name in names if folded(name) in results):
+        if name not in replaced:
+            new_name = f"input_{name}"
+            while new_name.casefold() in taken:
+                new_name = f"input_{new_name}"
+            taken.add(new_name.casefold())
+            new_names[name] = new_name
+    return replaced, new_names
 
 
-def with_results(frame: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFrame:
-    """The results come last. They replace an earlier result, and no other column."""
-    if is_earlier_result(frame.columns.tolist(), results):
-        frame = frame.drop(columns=list(results))
-    if new_names := input_names(frame.columns.tolist(), results):
+def with_results(
+    frame: pd.DataFrame, results: Mapping[str, Any], cushions: int | str
+) -> pd.DataFrame:
+    """The results come last. A column of `cushions` is recorded by the name that it then has."""
+    replaced, new_names = room_for(results, frame.columns.tolist())
+    if replaced:
+        frame = frame.drop(columns=replaced)
+    if new_names:
         frame = frame.rename(columns=new_names)
-    return with_columns(frame, results)
+    return made_with(new_names.get(cushions, cushions), with_columns(frame, results))
 
 
 def made_with(cushions: int | str, result: pd.DataFrame) -> pd.DataFrame:

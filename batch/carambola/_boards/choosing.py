@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from carambola._base.cushions import require_three
+from carambola._base.cushions import AS_BOARDS, DEFAULT, Caller, require_default
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.frames import Tabular, as_frame, numbers_within
 from carambola._base.rules import TOO_SHORT, checked_pair, checked_sweep_cushions, whole_number
@@ -24,17 +24,17 @@ from carambola_kernels.arrays import Column
 from carambola_kernels.constants import MAX_SWEEP_SIDE
 
 
-def chosen_cushions(cushions: int | None, table: pd.DataFrame | None) -> int:
+def chosen_cushions(cushions: int | None, table: pd.DataFrame | None, caller: Caller) -> int:
     if cushions is None and table is not None:
-        require_three(table)
-    return 3 if cushions is None else checked_sweep_cushions(cushions)
+        require_default(table, caller)
+    return DEFAULT if cushions is None else checked_sweep_cushions(cushions)
 
 
 def chosen_boards(
     max_size: int | None, n: Sides, m: Sides, boards: "Tabular | None", cushions: int | None
 ) -> Boards:
     table = None if boards is None else board_table(boards, max_size, n, m)
-    cushions = chosen_cushions(cushions, table)
+    cushions = chosen_cushions(cushions, table, AS_BOARDS)
     if table is not None:
         given_n, given_m = given_sides(table)
         return Boards.given(given_n, given_m, cushions)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from carambola._base.cushions import AS_BOARDS
 from carambola._base.frames import Tabular, made_with, with_columns, with_results
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_bar
@@ -51,7 +52,7 @@ def find_carambolas(
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int, optional
-        Cushions wanted before the red, from 0 to 100: by default 3, unless a table says otherwise.
+        Cushions wanted before the red, from 0 to 100. The default, 3, refuses another game's table.
     workers : int, optional
         Threads, by default one a core.
     red : (int, int), optional
@@ -110,7 +111,7 @@ def find_runs(
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int, optional
-        Cushions wanted before the red, from 0 to 100: by default 3, unless a table says otherwise.
+        Cushions wanted before the red, from 0 to 100. The default, 3, refuses another game's table.
     workers : int, optional
         Threads, by default one a core.
     boards : DataFrame or mapping of arrays, optional
@@ -154,7 +155,7 @@ def summarize_boards(
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int, optional
-        Cushions wanted before the red, from 0 to 100: by default 3, unless a table says otherwise.
+        Cushions wanted before the red, from 0 to 100. The default, 3, refuses another game's table.
     workers : int, optional
         Threads, by default one a core.
     boards : DataFrame or mapping of arrays, optional
@@ -183,7 +184,7 @@ def summarize_boards(
     if boards is None:
         return _summarized(chosen_boards(max_size, n, m, None, cushions), workers, progress)
     frame = board_table(boards, max_size, n, m)
-    cushions = chosen_cushions(cushions, frame)
+    cushions = chosen_cushions(cushions, frame, AS_BOARDS)
     own_n, own_m = given_sides(frame)
     # With a strip for each board, the rows come in the caller's order.
     edges = np.arange(len(frame) + 1)
@@ -191,7 +192,7 @@ def summarize_boards(
     summary = _summarized(each, workers, progress).set_axis(frame.index)
     frame = with_columns(frame, {name: summary.pop(name) for name in ("n", "m")})
     counts = {name: summary[name] for name in summary.columns}
-    return made_with(cushions, with_results(frame, counts))
+    return with_results(frame, counts, cushions)
 
 
 def _summarized(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from carambola._base.cushions import AS_REDS
 from carambola._base.frames import (
     Tabular,
     as_frame,
@@ -50,7 +51,7 @@ def summarize_reds(
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int, optional
-        Cushions wanted before the red, from 0 to 100: by default 3, unless a table says otherwise.
+        Cushions wanted before the red, from 0 to 100. The default, 3, refuses another game's table.
     workers : int, optional
         Threads, by default one a core. Without `reds` only two are kept busy, since each further
         pair would need its own copy of the counts.
@@ -88,11 +89,11 @@ def summarize_reds(
     if reds is None:
         return made_with(chosen.cushions, _every_red(chosen, workers, progress))
     frame = as_frame(reds, ("red_x", "red_y"))
-    cushions = chosen_cushions(cushions, frame)
+    cushions = chosen_cushions(cushions, frame, AS_REDS)
     rule = "a red is off the walls, at 1 or more"
     cells = {name: numbers_within(frame, name, 1, rule).copy() for name in ("red_x", "red_y")}
     counts = _given_reds(chosen, cells["red_x"], cells["red_y"], workers, progress)
-    return made_with(cushions, with_results(with_columns(frame, cells), {"carambola": counts}))
+    return with_results(with_columns(frame, cells), {"carambola": counts}, cushions)
 
 
 def _given_reds(boards: Boards, xs: Column, ys: Column, workers: int, progress: bool) -> Column:

@@ -44,14 +44,12 @@ def simulate(
     from carambola._files.inputs import Input
     from carambola._files.jobs import simulate_job
     from carambola._files.pipeline import run
-    from carambola._files.recorded import recorded_cushions
 
     if cushions is not None and cushions_from is not None:
         raise InputError("give either --cushions or --cushions-from, not both")
     given = cushions_from if cushions is None else cushions
     table = Input(source, encoding)
-    job = simulate_job(given, recorded_cushions(table.parquet_files) if given is None else None)
-    run(job, table, output, workers, verbatim)
+    run(simulate_job(given, table), table, output, workers, verbatim)
 
 
 def move(

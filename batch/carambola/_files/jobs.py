@@ -1,16 +1,30 @@
 """What `simulate` and `move` read from a table, and what they write."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
+import pandas as pd
 import pyarrow as pa
 
 from carambola._balls.many import ball_columns, check_ball_names, move_columns
-from carambola._base.arrow import outcome_array, with_cushions
-from carambola._base.cushions import require_three_in_file
-from carambola._base.frames import Numbers, check_names
+from carambola._base.arrow import outcome_array
+from carambola._base.cushions import (
+    COMMAND,
+    common_record,
+    count_or_name,
+    refuse_ignored_column,
+    refuse_result_as_wanted,
+    require_agreement,
+)
+from carambola._base.errors import InputError
+from carambola._base.frames import Numbers, as_frame, check_names
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, bounded
-from carambola._shots.simulate import as_recorded, count_or_name, play_columns, shot_columns
+from carambola._files.inputs import Input
+from carambola._files.numbers import read_numbers
+from carambola._files.recorded import records_of
+from carambola._shots.simulate import play_columns, shot_columns
 
 
 class Job(NamedTuple):
@@ -19,32 +33,42 @@ class Job(NamedTuple):
     """Names to recognise in any spelling."""
     usual_order: Sequence[str]
     """Required columns that share out their places in this order. Others stay where they are."""
-    check: Callable[[pa.Table], None]
-    compute: Callable[[list[Numbers]], dict[str, Any]]
-    """From the required columns to the added and the changed ones."""
+    check: Callable[[list[str]], None]
+    """Of the columns' names."""
+    compute: Callable[[dict[str, Numbers], pa.Table], dict[str, Any]]
+    """From the required columns, and the rows that hold them, to the added and the changed ones."""
     added: Sequence[str] = ()
     changed: Sequence[str] = ()
-    noted: Callable[[pa.Schema], pa.Schema] = lambda schema: schema
-    """Adds to the metadata."""
+    cushions: int | str | None = None
+    """For the output to record."""
 
 
-def simulate_job(given: int | str | None, recorded: int | str | None = None) -> Job:
-    wanted = count_or_name(recorded if given is None else given)
+def simulate_job(given: int | str | None, table: Input) -> Job:
+    is_given = given is not None
+    wanted = count_or_name(given) if is_given else common_record(records_of(table.parquet_files))
     required = shot_columns(wanted)
 
-    def check(rows: pa.Table) -> None:
-        check_names(rows.column_names, required)
-        if given is None:  # Where the file records its count, the rows need not show it.
-            require_three_in_file(rows if recorded is None else rows[:0])
+    def check(names: list[str]) -> None:
+        check_names(names, required)
+        refuse_result_as_wanted(names, wanted, COMMAND)
+        if not is_given:
+            refuse_ignored_column(names, COMMAND)
 
-    def compute(shots: list[Numbers]) -> dict[str, Any]:
-        endings = play_columns(shots, wanted, workers=1)
+    def compute(shots: dict[str, Numbers], rows: pa.Table) -> dict[str, Any]:
+        if not is_given:
+            require_agreement(rows.column_names, partial(_cells, shots, rows), wanted, COMMAND)
+        endings = play_columns([shots[name] for name in required], wanted, workers=1)
         return {**endings, "outcome": outcome_array(endings["outcome"])}
 
-    def noted(schema: pa.Schema) -> pa.Schema:
-        return with_cushions(schema, as_recorded(wanted, schema.names))
+    return Job(required, required, SHOT_COLUMNS, check, compute, ENDING_COLUMNS, cushions=wanted)
 
-    return Job(required, required, SHOT_COLUMNS, check, compute, ENDING_COLUMNS, noted=noted)
+
+def _cells(already_read: dict[str, Numbers], rows: pa.Table, name: str) -> "pd.Series[Any]":
+    """As whole numbers if they all are, which is far quicker than reading each by itself."""
+    with suppress(InputError, pa.ArrowException):
+        numbers = already_read[name] if name in already_read else read_numbers(name, rows[name])
+        return pd.Series(numbers, copy=False)
+    return as_frame(pa.table({name: rows[name]}), required=())[name]
 
 
 def move_job(dt: int | None) -> Job:
@@ -53,7 +77,7 @@ def move_job(dt: int | None) -> Job:
         required=ball_columns(dt),
         known=ball_columns(dt=None),
         usual_order=ball_columns(dt),
-        check=lambda rows: check_ball_names(rows.column_names, dt),
-        compute=lambda balls: move_columns(balls, dt, workers=1),
+        check=lambda names: check_ball_names(names, dt),
+        compute=lambda balls, _: move_columns(list(balls.values()), dt, workers=1),
         changed=("x", "y", "vx", "vy"),
     )

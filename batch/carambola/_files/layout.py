@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from carambola._base.arrow import with_cushions
 from carambola._base.errors import InputError
-from carambola._base.frames import input_names, is_earlier_result
+from carambola._base.frames import room_for
 from carambola._files.block import Block, Source, no_rows_of
 from carambola._files.jobs import Job
 from carambola._files.numbers import read_numbers
@@ -27,10 +28,9 @@ class Layout(NamedTuple):
     def output_of(self, block: Block) -> pa.Table:
         job, names = self.job, self.source.names
         try:
-            job.check(block.rows.rename_columns(names))
-            given = {name: block.rows.column(names.index(name)) for name in job.required}
-            numbers = {name: read_numbers(name, column) for name, column in given.items()}
-            results = job.compute([numbers[name] for name in job.required])
+            rows = block.rows.rename_columns(names)
+            numbers = {name: read_numbers(name, rows[name]) for name in job.required}
+            results = job.compute(numbers, rows)
         except InputError as error:
             raise InputError(f"{block.place(error.row)}, {error}") from None
         numbers |= {name: results[name] for name in job.changed}
@@ -51,8 +51,8 @@ class Layout(NamedTuple):
 
 def layout_of(job: Job, source: Source, for_text: bool) -> Layout:
     names = source.schema.names
-    job.check(no_rows_of(source.schema))
-    replaced = job.added if is_earlier_result(names, job.added) else ()
+    job.check(names)
+    replaced, renamed = room_for(job.added, names)
     if indexed := [name for name in (*replaced, *job.changed) if name in source.index_levels]:
         raise InputError(f"the index holds {', '.join(indexed)}; call reset_index() on the table")
 
@@ -62,8 +62,7 @@ def layout_of(job: Job, source: Source, for_text: bool) -> Layout:
         for place, name in enumerate(names)
         if name not in replaced
     ]
-    new_names = {names[place]: names[place] for place in places}
-    new_names |= input_names(list(new_names), job.added)
+    new_names = {names[place]: names[place] for place in places} | renamed
     if for_text:  # The index comes first, as pandas writes it.
         levels = [names.index(column) for column in source.index_levels]
         places = levels + [place for place in places if place not in levels]
@@ -71,7 +70,10 @@ def layout_of(job: Job, source: Source, for_text: bool) -> Layout:
 
     passed_through = {old: new for old, new in new_names.items() if old not in job.required}
     index = {new_names[column]: name for column, name in source.index_levels.items()}
-    metadata = output_metadata(job.noted(source.schema), passed_through, index)
+    noted = source.schema
+    if job.cushions is not None:
+        noted = with_cushions(noted, renamed.get(job.cushions, job.cushions))
+    metadata = output_metadata(noted, passed_through, index)
     kept = [(place, new_names[names[place]]) for place in places]
     return Layout(job, source.schema, kept, metadata)
 

@@ -78,7 +78,12 @@ def files_of(source: Path) -> list[Path]:
                 "rows; export it as plain Parquet with the program that wrote it"
             )
     paths = sorted(path for path in source.iterdir() if not path.name.startswith((".", "_")))
-    others = [path.name for path in paths if path.is_dir() or path.suffix.lower() not in SUFFIXES]
+    for inner in filter(Path.is_dir, paths):
+        raise InputError(
+            f"{source} holds the folder {inner.name}; name one folder of Parquet files, or read a "
+            "partitioned table with pandas.read_parquet and save it as one file"
+        )
+    others = [path.name for path in paths if path.suffix.lower() not in SUFFIXES]
     if others or not paths:
         raise InputError(
             "a folder must hold Parquet files and nothing else, as a report's `carambolas` does, "

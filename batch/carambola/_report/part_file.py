@@ -120,14 +120,17 @@ def written_by_us(path: Path) -> bool | None:
     if not path.is_file():
         return False
     try:
-        footer = pq.read_metadata(path.absolute()).metadata or {}
-        # If pyarrow saves a part again, it copies our key into its own record of the schema.
-        saved_again = _SPANS in base64.b64decode(footer.get(b"ARROW:schema", b""))
+        return is_our_footer(pq.read_metadata(path.absolute()))
     except (OSError, ValueError) as error:
         if getattr(error, "errno", None):  # The machine failed, and the file may be sound.
             raise
         return None
-    return _SPANS in footer and not saved_again
+
+
+def is_our_footer(footer: pq.FileMetaData) -> bool:
+    """If pyarrow saves a part again, it copies our key into its own record of the schema."""
+    keys = footer.metadata or {}
+    return _SPANS in keys and _SPANS not in base64.b64decode(keys.get(b"ARROW:schema", b""))
 
 
 def group_spans(file: pq.ParquetFile) -> list[tuple[Board, Board]]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from carambola._base.frames import made_with
 from carambola._base.memory import require_memory
 from carambola._base.rules import SHOT_COLUMNS, bounded, checked_cushions
 from carambola_kernels.arrays import Column, Columns
@@ -40,7 +41,8 @@ def sample_shots(
     Returns
     -------
     DataFrame
-        `n, m, white_x, white_y, red_x, red_y`, ready for `simulate`.
+        `n, m, white_x, white_y, red_x, red_y`, ready for `simulate`. Aimed shots record their
+        count in `attrs["cushions"]`.
 
     Examples
     --------
@@ -56,7 +58,8 @@ def sample_shots(
             out[:, number * _CHUNK : (number + 1) * _CHUNK] = chunk
     else:
         _fill_uniformly(out, int(max_size), np.random.default_rng(int(seed)))
-    return pd.DataFrame(out.T, columns=list(SHOT_COLUMNS), copy=False)
+    shots = pd.DataFrame(out.T, columns=list(SHOT_COLUMNS), copy=False)
+    return made_with(int(cushions), shots) if aimed else shots
 
 
 def sampled_chunks(count: int, max_size: int, cushions: int, seed: int) -> Iterator[Columns]:

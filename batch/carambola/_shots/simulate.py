@@ -1,20 +1,22 @@
 """Play the caller's own shots."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NoReturn
 
 import pandas as pd
 
 from carambola._base.chunks import for_each_chunk
-from carambola._base.cushions import require_three
-from carambola._base.errors import InputError
+from carambola._base.cushions import (
+    SIMULATE,
+    count_or_name,
+    refuse_result_as_wanted,
+    require_default,
+)
 from carambola._base.frames import (
     Numbers,
     Tabular,
     as_frame,
-    input_names,
     kernel_input,
-    made_with,
     naming_rows,
     whole_numbers,
     with_results,
@@ -39,8 +41,8 @@ def simulate(
         from 0. In a mapping, scalars broadcast. Floats must be whole, and small enough to be exact.
     cushions : int or str, optional
         Cushions wanted before the red, from 0 to 2 * 10^9, or the name of a column that holds them
-        for each shot. The default is 3, unless the table was made with others or has a column
-        `cushions`. Then they must be given.
+        for each shot. The default is 3. They must be given if the table shows another game, in
+        its `attrs` or its results, or has a column `cushions` of your own.
     workers : int, optional
         Threads, by default one a core.
 
@@ -76,38 +78,18 @@ def simulate(
     required = shot_columns(wanted)
     frame = as_frame(shots, required)
     if cushions is None:
-        require_three(frame, by_column="cushions={!r}")
+        require_default(frame, SIMULATE, workers)
+    refuse_result_as_wanted(frame.columns.tolist(), wanted, SIMULATE)
     with naming_rows(frame):
         columns = [whole_numbers(name, frame[name]) for name in required]
         endings = play_columns(columns, wanted, workers)
     outcome = pd.Categorical.from_codes(endings["outcome"], dtype=_OUTCOME, validate=False)
-    played = with_results(frame, {**endings, "outcome": outcome})
-    return made_with(as_recorded(wanted, frame.columns), played)
-
-
-def count_or_name(cushions: int | str | None) -> int | str:
-    """A checked count of cushions, or the name of the column that holds the counts."""
-    if cushions is None:
-        return 3
-    if pd.api.types.is_list_like(cushions):
-        raise InputError("cushions must be one count; for one a shot, give the name of a column")
-    if not isinstance(cushions, str):
-        return checked_cushions(cushions)
-    if not cushions.strip():
-        raise InputError("the name of the column of cushions is empty")
-    return cushions
+    return with_results(frame, {**endings, "outcome": outcome}, wanted)
 
 
 def shot_columns(cushions: int | str) -> tuple[str, ...]:
     """The columns that a simulation reads."""
     return (*SHOT_COLUMNS, cushions) if isinstance(cushions, str) else SHOT_COLUMNS
-
-
-def as_recorded(cushions: int | str, names: Iterable[object]) -> int | str:
-    """A column of cushions goes by its name in the result of a table with these `names`."""
-    if isinstance(cushions, int):
-        return cushions
-    return input_names(list(names), ENDING_COLUMNS).get(cushions, cushions)
 
 
 def play_columns(shots: Sequence[Numbers], cushions: int | str, workers: int) -> dict[str, Numbers]:

@@ -1,0 +1,223 @@
+"""The results that a table holds tell its game, wherever it has been."""
+
+from pathlib import Path
+
+import dask.dataframe as dd
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow.parquet as pq
+import pytest
+
+import carambola
+from carambola import InputError
+from tests import oracle
+
+REFUSED = "three cushions cannot give"
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def bare(table):
+    return pd.DataFrame({name: table[name] for name in table})
+
+
+def hits(cushions):
+    return bare(carambola.find_carambolas(14, cushions=cushions))
+
+
+def boards(cushions):
+    return bare(carambola.summarize_boards(14, cushions=cushions))
+
+
+def scoring(table):
+    return int((table.outcome == "carambola").sum())
+
+
+def through(tool, table):
+    table.to_parquet("a.parquet")
+    table.to_csv("a.csv", index=False)
+    return {
+        "concat": lambda: pd.concat([table[:1], bare(table[1:])]),
+        "CSV": lambda: pd.read_csv("a.csv"),
+        "Arrow": lambda: pq.read_table("a.parquet").replace_schema_metadata(),
+        "Dask": lambda: dd.read_parquet("a.parquet").compute(scheduler="sync"),
+        "DuckDB": lambda: duckdb.read_parquet("a.parquet").df(),
+        "Polars": lambda: pl.read_parquet("a.parquet"),
+        "floats": lambda: bare(table.astype(float)),
+    }[tool]()
+
+
+@pytest.mark.parametrize("tool", ["concat", "CSV", "Arrow", "Dask", "DuckDB", "Polars", "floats"])
+def test_only_the_results_of_three_are_played_with_three_unasked(tool):
+    shots = through(tool, carambola.find_carambolas(14, cushions=5))
+    with pytest.raises(InputError, match="cushions=3"):
+        carambola.simulate(shots)
+    assert scoring(carambola.simulate(shots, cushions=5)) == 624
+    assert scoring(carambola.simulate(through(tool, hits(3)))) == len(hits(3))
+
+    counted = through(tool, carambola.summarize_boards(14, cushions=5))
+    with pytest.raises(InputError, match="cushions=3"):
+        carambola.summarize_boards(boards=counted)
+    assert carambola.summarize_boards(boards=through(tool, boards(3))).equals(boards(3))
+
+
+@pytest.mark.parametrize("cushions", [0, 1, 2, 4, 5, 40])
+def test_one_carambola_of_another_game_is_found_among_those_of_three(cushions):
+    other = carambola.find_carambolas(n=23, m=30, cushions=cushions).tail(1)
+    study = pd.concat([hits(3), other], ignore_index=True)
+    with pytest.raises(InputError, match=f"row {len(study) - 1}.*carambola after {cushions}:"):
+        carambola.simulate(study)
+
+
+def test_steps_past_31_bits_are_judged_too():
+    a, b = 10**9 - 1, 10**9 - 40
+    for step, cushions in ((2 * b + 1, 3), (3 * b + 1, 5), (5 * b + 1, 9)):
+        shot = oracle.frame([(a + 1, b + 1, 0, 0, *oracle.cell_at(a + 1, b + 1, step))])
+        assert scoring(carambola.simulate(shot, cushions=cushions)) == 1
+        if cushions == 3:
+            assert scoring(carambola.simulate(shot.assign(steps=step))) == 1
+        else:
+            with pytest.raises(InputError, match=f"carambola after {cushions}:"):
+                carambola.simulate(shot.assign(steps=step))
+
+
+@pytest.mark.parametrize("function", ["summarize_boards", "find_carambolas", "find_runs"])
+def test_the_richest_boards_of_a_study_are_not_counted_again_with_three(function):
+    study = pd.concat(carambola.summarize_boards(14, cushions=k).assign(k=k) for k in range(1, 7))
+    with pytest.raises(InputError, match=f"{REFUSED} its counts"):
+        getattr(carambola, function)(boards=study.query("k == 5").nlargest(3, "carambola"))
+    assert len(getattr(carambola, function)(boards=study.query("k == 3")))
+
+
+def test_a_board_is_refused_exactly_where_its_counts_are_not_those_of_three():
+    three, four = boards(3)[:40], boards(4)[:40]
+    alike = (three == four).all(axis="columns")
+    assert alike.any()
+    assert len(carambola.summarize_boards(boards=four[alike])) == alike.sum()
+    for row in four.index[~alike]:
+        with pytest.raises(InputError, match=REFUSED):
+            carambola.summarize_boards(boards=four.loc[[row]])
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda table: table.assign(steps=np.arange(len(table))),
+        lambda table: table.assign(steps=table.steps / 7),
+        lambda table: table.assign(steps=-table.steps),
+        lambda table: table.assign(steps="many"),
+        lambda table: table.assign(steps=None),
+        lambda table: table.assign(steps=np.uint64(2**64 - 1)),
+        lambda table: table.assign(red_x=1),
+        lambda table: table.assign(n=table.n + 1, white_x=0),
+        lambda table: table.assign(outcome="mine", end_x=1),
+        lambda table: pd.concat([table, table.drop(columns="steps").assign(red_y=1)]),
+    ],
+)
+def test_edited_shots_of_three_need_no_word(cli, edit):
+    shots = edit(hits(3))
+    played = carambola.simulate(shots)
+    assert played.equals(carambola.simulate(shots, cushions=3))
+    shots.to_csv("a.csv", index=False)
+    assert cli("simulate", "a.csv").out.count(",carambola,3,") == scoring(played)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda table: table.assign(carambola=table.carambola / table.shots),
+        lambda table: table.assign(carambola=table.carambola + 1),
+        lambda table: table.assign(n=table.n + 1),
+        lambda table: table * [1, 1, 2, 2, 2, 2, 2],
+        lambda table: table.assign(corner="yes"),
+    ],
+)
+def test_edited_counts_are_no_result(edit):
+    table = edit(boards(3)[["n", "m", "shots", *carambola.OUTCOMES]])
+    expected = carambola.summarize_boards(boards=table, cushions=3)
+    assert carambola.summarize_boards(boards=table).equals(expected)
+
+
+def test_new_rows_do_not_hide_the_carambolas_above_them(cli):
+    shots = pd.concat([hits(5), hits(3)[oracle.SHOT]])
+    with pytest.raises(InputError, match=REFUSED):
+        carambola.simulate(shots)
+    shots.rename(columns=str.upper).to_csv("a.csv", index=False, sep=";")
+    assert REFUSED in cli("simulate", "a.csv").err
+
+
+@pytest.mark.parametrize("outcome", carambola.OUTCOMES)
+def test_what_is_left_of_a_result_of_three_needs_no_word(outcome):
+    result = oracle.shots_table(13).query("outcome == @outcome")
+    played = carambola.simulate(result[[*oracle.SHOT, "outcome", "steps"]])
+    assert (played.outcome == outcome).all()
+
+
+def test_the_command_refuses_carambolas_in_csv_and_writes_nothing(cli):
+    hits(5).to_csv("a.csv", index=False)
+    refusal = cli("simulate", "a.csv", "-o", "b.parquet")
+    assert (refusal.code, "line 2" in refusal.err, "--cushions K" in refusal.err) == (2, True, True)
+    assert not Path("b.parquet").exists()
+
+
+@pytest.mark.parametrize("counts", [(3, 5), (5, 3)])
+@pytest.mark.parametrize("played", [False, True])
+def test_the_command_believes_no_record_that_the_rows_deny(cli, counts, played):
+    Path("folder").mkdir()
+    for number, count in enumerate(counts):
+        table = carambola.find_carambolas(14, cushions=count)
+        table = carambola.simulate(table, cushions=count) if played else table
+        table.to_parquet(f"folder/{number}.parquet")
+    joined = pd.read_parquet("folder")
+    assert joined.attrs == {"cushions": counts[0]}
+    joined.to_parquet("a.parquet")
+    assert f"cannot give its carambola after {counts[1]}" in cli("simulate", "a.parquet").err
+
+
+def test_the_command_believes_no_recorded_column_that_the_rows_deny(cli):
+    played = carambola.simulate(hits(5).assign(k=5), cushions="k")
+    played.to_parquet("a.parquet")
+    assert cli("simulate", "a.parquet").out.count(",carambola,5,") == 624
+    played.assign(k=4).to_parquet("a.parquet")
+    assert "the recorded cushions cannot give" in cli("simulate", "a.parquet").err
+
+
+def test_aimed_shots_record_their_count():
+    with pytest.raises(InputError, match="give cushions=5,"):
+        carambola.simulate(carambola.sample_shots(100, cushions=5))
+    assert carambola.sample_shots(100).attrs == {"cushions": 3}
+    assert carambola.sample_shots(100, cushions=5, aimed=False).attrs == {}
+
+
+def test_the_cushions_met_are_never_suggested(cli):
+    part = oracle.shots_table(9).drop(columns=["end_x", "end_y"])
+    with pytest.raises(InputError, match="has a column cushions: give a count such as cushions=3"):
+        carambola.simulate(part)
+    part.to_csv("a.csv", index=False)
+    assert "cushions: give a count such as --cushions 3" in cli("simulate", "a.csv").err
+
+
+def test_the_cushions_met_are_not_played_unless_they_are_renamed(cli):
+    shots = oracle.shots_table(9)[oracle.SHOT].assign(cushions=5)
+    once = carambola.simulate(shots, cushions="cushions")
+    with pytest.raises(InputError, match="give cushions='input_cushions'"):
+        carambola.simulate(once, cushions="cushions")
+    assert carambola.simulate(once, cushions="input_cushions").equals(once)
+    renamed = carambola.simulate(once.rename(columns={"cushions": "met"}), cushions="met")
+    assert renamed.attrs == {"cushions": "met"}
+
+    once.to_csv("a.csv", index=False)
+    refusal = cli("simulate", "a.csv", "--cushions-from", "cushions")
+    assert (refusal.code, "--cushions-from input_cushions" in refusal.err) == (2, True)
+
+
+def test_a_partitioned_folder_is_refused_with_a_way_forward(cli):
+    hits(3).to_parquet("folder", partition_cols=["n"])
+    assert "pandas.read_parquet" in cli("simulate", "folder").err
+    pd.read_parquet("folder").to_parquet("a.parquet")
+    assert cli("simulate", "a.parquet").out.count(",carambola,3,") == len(hits(3))
