@@ -159,7 +159,7 @@ def headlines(run):
     largest = sweeps.iloc[-1]
     return (
         f"{table(['Work', 'A second', 'Against the fastest peer'], rows)}\n\n"
-        "Those leave out the second that we take to start. With it, a sweep to size "
+        "Those leave out the time that we take to start. With it, a sweep to size "
         f"{small.Index:,} takes {small.seconds:.1f} seconds,\n"
         f"and a DuckDB script {small.duckdb:.1f}. To size {large.Index:,} we take "
         f"{large.seconds:.0f} seconds, and DuckDB {large.duckdb:.0f}.\n"

@@ -38,7 +38,6 @@ def main_jobs():
     yield "A sweep of `carambolas`", sweep("carambolas", 500)
     yield "`verify` of those", partial(carambola.open_report("report").verify, workers=1)
     yield "A sweep of `boards,runs`", sweep(["boards", "runs"], 3000)
-    yield "`summarize_reds`, of every red", partial(carambola.summarize_reds, 5000, workers=1)
     yield "`simulate`, CSV to CSV", registered(jobs.SIMULATE_FILE)
     yield "`simulate`, CSV to Parquet", registered(jobs.CSV_TO_PARQUET)
     yield "`simulate`, Parquet to Parquet", registered(jobs.PARQUET_TO_PARQUET)
