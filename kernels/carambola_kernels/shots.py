@@ -20,7 +20,7 @@ from carambola_kernels.constants import (
 )
 from carambola_kernels.few_cushions import narrowed_shot, play_few_cushions, play_few_cushions_each
 from carambola_kernels.jit import Kernel, helper
-from carambola_kernels.passes import MAX_CUSHIONS_BY_PASSES, play_by_passes
+from carambola_kernels.laps import MAX_CUSHIONS_BY_LAPS, play_by_laps
 from carambola_kernels.unfolding import corner, euclid, first_visit, fold, leg_start, mirror
 
 _ALL_ALIKE = np.empty(0, np.int64)
@@ -39,10 +39,10 @@ def play(shots: Shots, cushions: int | Column, endings: Endings) -> None:
     else:
         fewest, most, each = cushions, cushions, _ALL_ALIKE
 
-    if fewest < 0 or most > MAX_CUSHIONS_BY_PASSES:
+    if fewest < 0 or most > MAX_CUSHIONS_BY_LAPS:
         play_by_congruences(shots, most, each, endings)  # Only this one checks the counts.
     elif most > 3:
-        play_by_passes(shots, most, each, endings)
+        play_by_laps(shots, most, each, endings)
     elif fewest < most:
         play_few_cushions_each(shots, each, endings)
     else:

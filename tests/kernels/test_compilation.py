@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from carambola_kernels import boards, exhaustive, passes, runs, shots
+from carambola_kernels import boards, exhaustive, laps, runs, shots
 from tests import commands
 
 bounds_checked = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
@@ -29,7 +29,7 @@ def test_the_bounds_checked_pass_really_checks():
     ("kernel", "work"),
     [
         (shots.play_few_cushions, "abs"),
-        (passes.play_by_passes, "min div"),
+        (laps.play_by_laps, "min div"),
         (exhaustive.tally_reds, "add"),
         (runs.list_carambolas, "add"),
         (boards.put_corners, "div"),

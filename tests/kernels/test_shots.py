@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import carambola
-from carambola_kernels.passes import MAX_CUSHIONS_BY_PASSES, play_by_passes
+from carambola_kernels.laps import MAX_CUSHIONS_BY_LAPS, play_by_laps
 from carambola_kernels.shots import empty_endings, play, play_any_cushions
 from tests import oracle
 from tests.oracle import bounced
@@ -31,8 +31,8 @@ def aimed_shots(draw, legs):
     return a + 1, b + 1, white_x, white_y, abs(x - white_x), abs(y - white_y)
 
 
-def by_passes(shots, cushions, endings):
-    play_by_passes(shots, cushions, np.empty(0, np.int64), endings)
+def by_laps(shots, cushions, endings):
+    play_by_laps(shots, cushions, np.empty(0, np.int64), endings)
 
 
 @pytest.mark.slow
@@ -40,7 +40,7 @@ def test_all_three_kernels_equal_the_judge_on_every_shot_to_size_20():
     expected = oracle.shots_table(20)
     pd.testing.assert_frame_equal(carambola.simulate(expected[oracle.SHOT]), expected)
 
-    for kernel in (by_passes, play_any_cushions):
+    for kernel in (by_laps, play_any_cushions):
         endings = empty_endings(len(expected))
         kernel(tuple(expected[name].to_numpy().copy() for name in oracle.SHOT), 3, endings)
         assert np.array_equal(endings[0], expected.outcome.cat.codes)
@@ -64,7 +64,7 @@ def test_cushions_per_shot_equal_the_judge_in_each_kernel(counts):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("most", [3, 12, MAX_CUSHIONS_BY_PASSES, MAX_CUSHIONS_BY_PASSES + 20])
+@pytest.mark.parametrize("most", [3, 12, MAX_CUSHIONS_BY_LAPS, MAX_CUSHIONS_BY_LAPS + 20])
 @settings(max_examples=25)
 @given(data=st.data())
 def test_cushions_per_shot_up_to_the_limit(most, data):
@@ -96,8 +96,8 @@ def test_few_cushions_where_three_or_four_short_sides_pass_32_bits(cushions):
     assert {"carambola", "cushion_limit"} <= set(result.outcome)
 
 
-@pytest.mark.parametrize("cushions", [4, 7, MAX_CUSHIONS_BY_PASSES])
-def test_passes_where_the_long_side_is_cut_or_a_single_float_would_round(cushions):
+@pytest.mark.parametrize("cushions", [4, 7, MAX_CUSHIONS_BY_LAPS])
+def test_laps_where_the_long_side_is_cut_or_a_single_float_would_round(cushions):
     shots = []
     for short in (2, 3, 2**22 - 1, 2**22 + 1, 2**24 + 1, LIMIT // 5, LIMIT // 2 - 1, LIMIT - 2):
         ratios = 1, 2, cushions, cushions + 1, cushions + 2, 256, 2**20
@@ -120,9 +120,9 @@ def test_other_cushions_up_to_the_limit(shots, cushions):
 @pytest.mark.slow
 @given(st.lists(aimed_shots(legs=220), min_size=17, max_size=17), st.integers(-20, 5))
 def test_both_sides_of_the_change_of_kernel_up_to_the_limit(shots, more):
-    result = carambola.simulate(oracle.frame(shots), cushions=MAX_CUSHIONS_BY_PASSES + more)
+    result = carambola.simulate(oracle.frame(shots), cushions=MAX_CUSHIONS_BY_LAPS + more)
     assert oracle.endings(result) == [
-        oracle.leg_by_leg(s, MAX_CUSHIONS_BY_PASSES + more) for s in shots
+        oracle.leg_by_leg(s, MAX_CUSHIONS_BY_LAPS + more) for s in shots
     ]
 
 

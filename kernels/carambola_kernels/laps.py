@@ -17,7 +17,7 @@ from carambola_kernels.constants import CARAMBOLA, CORNER, CUSHION_LIMIT, EARLY_
 from carambola_kernels.few_cushions import gap, narrowed_shot
 from carambola_kernels.jit import Kernel, helper
 
-MAX_CUSHIONS_BY_PASSES = 200
+MAX_CUSHIONS_BY_LAPS = 200
 
 _LONGEST_RATIO = 256
 """No shot gets so many short sides along, so a longer side is cut to that. Quotients stay small."""
@@ -25,7 +25,7 @@ _LONGEST_RATIO = 256
 _BLOCK = 256
 _LEGAL, _X_IS_SHORT = 1, 2
 _STAND_IN = int32(2), int32(2), int32(1), int32(1)  # For an illegal shot, whose side may be 0.
-_NO_EVENT = 2 * (MAX_CUSHIONS_BY_PASSES + 1)
+_NO_EVENT = 2 * (MAX_CUSHIONS_BY_LAPS + 1)
 
 _Place = tuple[int32, int32, int32, int32]
 """The ends that the ball has passed and its steps since the last; then the same for the other two
@@ -45,7 +45,7 @@ _LANES = np.dtype((np.record, [(name, np.int32, (_BLOCK,)) for name in _FIELDS])
 
 
 @Kernel
-def play_by_passes(shots: Shots, most: int, each: Column, endings: Endings) -> None:
+def play_by_laps(shots: Shots, most: int, each: Column, endings: Endings) -> None:
     """Each shot wants its count in `each` or, if that is empty, `most`."""
     _play_blocks(shots, most, each, endings, np.empty(1, _LANES))
 
