@@ -220,7 +220,7 @@ ONE_RED = Job(
     answer=lambda rows: rows.sort_values(SHOT, ignore_index=True),
 )
 SIMULATE = _on_shots("simulate", (10**5, 10**6, 10**7), 3)
-SIMULATE_WITH = {k: _on_shots(f"simulate, {k} cushions", (10**7,), k) for k in (4, 10, 100)}
+SIMULATE_WITH = {k: _on_shots(f"simulate, {k} cushions", (10**7,), k) for k in (4, 6, 10, 100)}
 SIMULATE_EACH = Job(
     "simulate, cushions per shot", "shots", (10**7,), 2000, shots_with_cushions, _rows, _endings
 )

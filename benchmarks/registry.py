@@ -188,7 +188,9 @@ def simulate_leg_by_leg(shots, threads, play=in_numba.play):
     return play(*(shots[name].to_numpy() for name in shots))
 
 
-SIMULATE_WITH[4].add("a parallel Numba loop")(partial(simulate_leg_by_leg, play=in_numba.play_four))
+for cushions in (4, 6):
+    loop = partial(simulate_leg_by_leg, play=in_numba.leg_by_leg(cushions))
+    SIMULATE_WITH[cushions].add("a parallel Numba loop")(loop)
 
 
 @SIMULATE_SHORT.add(OURS)

@@ -1,6 +1,6 @@
 """Peers in Numba. Neither checks that a shot is legal.
 
-`play` goes leg by leg through three cushions, in a parallel loop, and `play_four` through four.
+`leg_by_leg` makes a parallel loop for one count of cushions, and `play` is that for three.
 Each value is narrowed to 32 bits after each operation, or Numba would widen it again.
 """
 
@@ -57,7 +57,7 @@ def leg_by_leg(wanted):
     return play
 
 
-play, play_four = leg_by_leg(3), leg_by_leg(4)
+play = leg_by_leg(3)
 
 
 @Kernel

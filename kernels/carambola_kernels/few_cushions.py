@@ -1,51 +1,83 @@
-"""Play shots of up to three cushions, in one loop with no branch and no division.
+"""Play shots of up to six cushions leg by leg, in one loop with no branch and no division.
 
-Four legs cross the short side at most four times, and the long side at most twice. So no step
-passes twice the long side, and all fit in 32 bits, for which vectors have `min`, `max` and `abs`.
-Numba widens every sum to 64 bits, so each is narrowed again at once.
+On each axis the ball is level with the red once between one wall and the next. `red_x` is the steps
+from that moment to the next wall of `x`, and `lag` is how much later that wall comes than the next
+of `y`. So a leg holds the red if `lag == red_x - red_y`, and else ends in a corner if `lag == 0`.
+The loop counts the walls before the first such leg, and the ending follows from those counts.
+
+All of it fits in 32 bits, so a vector holds twice as many. Numba widens every sum to 64 bits, so
+each is narrowed again at once.
 """
 
-from numpy import int32, uint32
+from functools import cache
+
+from numpy import int32, int64, uint32
 
 from carambola_kernels.arrays import Column, Endings, Shots
-from carambola_kernels.constants import CORNER, EARLY_HIT, ILLEGAL, MAX_SIDE
+from carambola_kernels.constants import (
+    CARAMBOLA,
+    CORNER,
+    CUSHION_LIMIT,
+    EARLY_HIT,
+    ILLEGAL,
+    MAX_SIDE,
+)
 from carambola_kernels.jit import Kernel, helper
 
-
-@Kernel
-def play_few_cushions(shots: Shots, cushions: int, endings: Endings) -> None:
-    for i in range(len(endings[0])):
-        _play(shots, i, int32(cushions), endings)
+MAX_FEW_CUSHIONS = 6
+"""After six cushions, both next walls lie within four of the longer sides, which fit in uint32."""
 
 
-@Kernel
-def play_few_cushions_each(shots: Shots, cushions: Column, endings: Endings) -> None:
-    """A kernel of its own, so that the one above takes no empty column of cushions. At run time
-    such a column can seem to overlap the endings, and the loop then runs without vectors.
-    """
-    for i in range(len(endings[0])):
-        _play(shots, i, int32(cushions[i]), endings)
+@cache
+def loop_for(most: int, all_alike: bool) -> Kernel[[Shots, Column, Endings], None]:
+    """A kernel for each count, since the loop vectorises only if its legs are unrolled."""
+
+    def play(shots: Shots, each: Column, endings: Endings) -> None:
+        """An illegal shot is played too, and gives nonsense, but nothing here can trap."""
+        outcome, met, steps, end_x, end_y = endings
+        for i in range(len(outcome)):
+            wanted = int32(most if all_alike else each[i])
+            legal, a, b, white_x, white_y, x, y = narrowed_shot(shots, i)
+            lag, red_x, red_y = int32(a - b), int32(a - x), int32(b - y)
+            rolling, passed, walls_x = uint32(1), int32(0), int32(0)
+            # Only the counts stop with the ball, so that no leg waits for the last one's verdict.
+            for cushion in range(most):
+                off_red, off_corner = uint32(lag - int32(red_x - red_y)), uint32(lag)
+                rolling = min(rolling, off_red, off_corner) if cushion < wanted else uint32(0)
+                passed = int32(passed + rolling)
+                if lag < 0:
+                    lag, red_x, walls_x = int32(lag + a), int32(a - red_x), int32(walls_x + rolling)
+                else:
+                    lag, red_y = int32(lag - b), int32(b - red_y)
+
+            walls_y = int32(passed - walls_x)
+            wall_x, level_x = _wall_and_level(walls_x, a, x)
+            wall_y, level_y = _wall_and_level(walls_y, b, y)
+            on_red = int32(CARAMBOLA) if passed == wanted else int32(EARLY_HIT)
+            on_wall = int32(CORNER) if wall_x == wall_y else int32(CUSHION_LIMIT)
+            code, t = (on_red, level_x) if level_x == level_y else (on_wall, min(wall_x, wall_y))
+            outcome[i] = code if legal else int32(ILLEGAL)
+            met[i], steps[i] = uint32(passed + (code == CUSHION_LIMIT)), t
+            end_x[i] = _place(walls_x, a, white_x, to_wall=int32(wall_x - t))
+            end_y[i] = _place(walls_y, b, white_y, to_wall=int32(wall_y - t))
+
+    play.__name__ = f"play_{most}_{'alike' if all_alike else 'or_fewer'}"  # For the cache's files.
+    return Kernel(play)
 
 
 @helper
-def _play(shots: Shots, i: int, wanted: int32, endings: Endings) -> None:
-    """An illegal shot is played too, and gives nonsense, but nothing here can trap."""
-    outcome, met, steps, end_x, end_y = endings
-    legal, a, b, white_x, white_y, x, y = narrowed_shot(shots, i)
-    short, long = min(a, b), max(a, b)
-    across, along = (x, y) if a < b else (y, x)
-    t = _last_step(short, long, across, along, wanted)
+def _wall_and_level(walls: int32, side: int32, red: int32) -> tuple[uint32, uint32]:
+    """After so many walls on one axis: the step of the next, and of being level with the red."""
+    wall = int64(walls + 1) * side
+    red_to_wall = red if walls & 1 else int32(side - red)
+    return uint32(wall), uint32(wall - red_to_wall)
 
-    place_x, on_wall_x = _place(t, a)
-    place_y, on_wall_y = _place(t, b)
-    on_cushion = on_wall_x != on_wall_y
-    passed = _walls_passed(t, short, long)
-    on_red = min(int32(wanted - passed), int32(EARLY_HIT))  # `CARAMBOLA` is 0.
-    on_wall = int32(CORNER + on_cushion)  # `CUSHION_LIMIT` is the next code.
-    code = on_wall if on_wall_x | on_wall_y else on_red
-    outcome[i] = code if legal else ILLEGAL
-    met[i], steps[i] = uint32(passed + on_cushion), uint32(t)
-    end_x[i], end_y[i] = uint32(gap(place_x, white_x)), uint32(gap(place_y, white_y))
+
+@helper
+def _place(walls: int32, side: int32, white: int32, to_wall: int32) -> uint32:
+    """On one axis. The ball heads first for the wall across from the white, and then back."""
+    next_wall = white if walls & 1 else int32(side - white)
+    return uint32(gap(next_wall, to_wall))
 
 
 @helper
@@ -67,48 +99,6 @@ def narrowed_shot(shots: Shots, i: int) -> tuple[bool, int32, int32, int32, int3
 def _off_wall(white: int32, side: int32) -> uint32:
     """0 only if the white is at 0 or at `side`."""
     return min(uint32(white), uint32(white ^ side))
-
-
-@helper
-def _last_step(short: int32, long: int32, across: int32, along: int32, wanted: int32) -> int32:
-    """Along the long side, the ball is level with the red at only two steps, `along` and `back`,
-    and reaches the far wall between them. It stops at the first that is the red or a corner.
-    """
-    back = int32(2 * long - along)
-    place_out, _ = _place(along, short)
-    _, corner_at_far_wall = _place(long, short)
-    place_back, _ = _place(back, short)
-    limit = _cushion_too_many(uint32(short), uint32(long), uint32(wanted))
-
-    t = back if place_back == across else limit
-    t = long if corner_at_far_wall else t
-    t = along if place_out == across else t
-    return min(t, limit)
-
-
-@helper
-def _cushion_too_many(short: uint32, long: uint32, wanted: uint32) -> int32:
-    """Its step. Of the walls up to it, none, one or two are ends of the long side.
-
-    It is unsigned until the end, since four short sides may pass 2^31.
-    """
-    with_no_end = uint32(wanted * short + short)
-    with_one_end = max(uint32(wanted * short), long)
-    with_two_ends = uint32(long + long)
-    return int32(min(min(with_no_end, with_one_end), with_two_ends))
-
-
-@helper
-def _walls_passed(t: int32, short: int32, long: int32) -> int32:
-    past_second = int32(t - 2 * short)  # Three short sides may not fit.
-    return int32(int32(t > short) + (past_second > 0) + (past_second > short) + (t > long))
-
-
-@helper
-def _place(t: int32, side: int32) -> tuple[int32, bool]:
-    """`fold`, and whether that is on a wall. Past step `4 * side` the place is negative."""
-    from_far_wall = gap(gap(t, int32(2 * side)), side)
-    return int32(side - from_far_wall), (from_far_wall == 0) | (from_far_wall == side)
 
 
 @helper

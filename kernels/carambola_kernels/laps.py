@@ -1,4 +1,4 @@
-"""Play shots with few cushions, a block at a time, so that every loop vectorises in 32 bits.
+"""Play shots of up to 200 cushions, a block at a time, so that every loop vectorises in 32 bits.
 
 A *pass* crosses the long side, from one *end* to the other, and a *lap* is two passes. The ball is
 level with the red once in each pass, and `k + 1` legs hold at most `k // 4 + 1` laps. Its *phase*
@@ -33,7 +33,7 @@ walls, the *sides*."""
 
 # What is known of each shot of a block. The red is as seen from the white's corner.
 _FIELDS = (
-    *("short", "long", "white_x", "white_y", "wanted", "marks"),
+    *("short", "long", "white_x", "white_y", "wanted", "traits"),
     *("across", "along"),  # The red's coordinates, on the short side and on the long one.
     *("red_sum", "red_difference"),  # The phases of `along + across` and of `along - across`.
     *("phase", "gain"),  # Before the next lap, and what a lap adds.
@@ -42,6 +42,7 @@ _FIELDS = (
 )
 _LANES = np.dtype((np.record, [(name, np.int32, (_BLOCK,)) for name in _FIELDS]))
 """One record, so that LLVM need not check whether two lanes overlap."""
+_Lanes = Any  # NumPy has no type that names a record's fields.
 
 
 @Kernel
@@ -51,11 +52,11 @@ def play_by_laps(shots: Shots, most: int, each: Column, endings: Endings) -> Non
 
 
 @helper
-def _play_blocks(shots: Shots, most: int, each: Column, endings: Endings, room: Any) -> None:
+def _play_blocks(shots: Shots, most: int, each: Column, endings: Endings, record: _Lanes) -> None:
     """A helper, since a kernel would count the references to every slice."""
     n, m, whites_x, whites_y, reds_x, reds_y = shots
     outcome, met, steps, end_x, end_y = endings
-    lanes = room[0]
+    lanes = record[0]
     lanes.wanted[:] = most
     for start in range(0, len(outcome), _BLOCK):
         rows, size = slice(start, start + _BLOCK), min(len(outcome) - start, _BLOCK)
@@ -69,22 +70,22 @@ def _play_blocks(shots: Shots, most: int, each: Column, endings: Endings, room: 
 
 
 @helper
-def _load(shots: Shots, each: Column, lanes: Any) -> None:
+def _load(shots: Shots, each: Column, lanes: _Lanes) -> None:
     """This and `_store` do little, since a vector holds half as many shots of 64 bits."""
     for i in range(len(shots[0])):
         legal, a, b, lanes.white_x[i], lanes.white_y[i], x, y = narrowed_shot(shots, i)
         lanes.short[i], lanes.long[i] = min(a, b), max(a, b)
         lanes.across[i], lanes.along[i] = (x, y) if a < b else (y, x)
-        lanes.marks[i] = _LEGAL * legal + _X_IS_SHORT * (a < b)
+        lanes.traits[i] = _LEGAL * legal + _X_IS_SHORT * (a < b)
     for i in range(len(each)):
         lanes.wanted[i] = each[i]
 
 
 @helper
-def _prepare(size: int, lanes: Any) -> None:
+def _prepare(size: int, lanes: _Lanes) -> None:
     for i in range(size):
         shot = lanes.short[i], lanes.long[i], lanes.across[i], lanes.along[i]
-        short, long, across, along = shot if lanes.marks[i] & _LEGAL else _STAND_IN
+        short, long, across, along = shot if lanes.traits[i] & _LEGAL else _STAND_IN
         cut = int32(min(short, int32(2**30 // _LONGEST_RATIO)) * _LONGEST_RATIO)
         long, along = min(long, cut), min(along, int32(cut - 1))
         lanes.short[i], lanes.long[i], lanes.along[i] = short, long, along
@@ -98,7 +99,7 @@ def _prepare(size: int, lanes: Any) -> None:
 
 
 @helper
-def _search_lap(lap: int, size: int, lanes: Any) -> None:
+def _search_lap(lap: int, size: int, lanes: _Lanes) -> None:
     for i in range(size):
         short, red_sum, red_difference = lanes.short[i], lanes.red_sum[i], lanes.red_difference[i]
         period = int32(2 * short)
@@ -115,7 +116,7 @@ def _search_lap(lap: int, size: int, lanes: Any) -> None:
 
 
 @helper
-def _stop(size: int, lanes: Any) -> None:
+def _stop(size: int, lanes: _Lanes) -> None:
     """At the event, unless the cushion too many comes first."""
     for i in range(size):
         short, long, wanted, event = lanes.short[i], lanes.long[i], lanes.wanted[i], lanes.event[i]
@@ -129,7 +130,7 @@ def _stop(size: int, lanes: Any) -> None:
 
 
 @helper
-def _store(lanes: Any, endings: Endings) -> None:
+def _store(lanes: _Lanes, endings: Endings) -> None:
     outcome, met, steps, end_x, end_y = endings
     for i in range(len(outcome)):
         short, long, wanted, event = lanes.short[i], lanes.long[i], lanes.wanted[i], lanes.event[i]
@@ -139,13 +140,13 @@ def _store(lanes: Any, endings: Endings) -> None:
         on_red = int32(CARAMBOLA) if passed == wanted else int32(EARLY_HIT)
         of_event = int32(CORNER) if event & 1 else on_red
         code = of_event if happens else int32(CUSHION_LIMIT)
-        outcome[i] = code if lanes.marks[i] & _LEGAL else int32(ILLEGAL)
+        outcome[i] = code if lanes.traits[i] & _LEGAL else int32(ILLEGAL)
         met[i] = uint32(passed + (not happens))
         steps[i] = int64(uint32(ends)) * uint32(long) + uint32(past_end)
 
         along = int32(long - past_end) if ends & 1 else past_end
         across = int32(short - past_side) if sides & 1 else past_side
-        x, y = (across, along) if lanes.marks[i] & _X_IS_SHORT else (along, across)
+        x, y = (across, along) if lanes.traits[i] & _X_IS_SHORT else (along, across)
         end_x[i], end_y[i] = uint32(gap(x, lanes.white_x[i])), uint32(gap(y, lanes.white_y[i]))
 
 

@@ -3,7 +3,7 @@
 All check each shot as they go, because a separate pass would read the columns twice. An illegal
 shot gets the outcome `ILLEGAL`.
 
-The general kernels get the `most` cushions that any shot wants, and the count of `each` shot. If
+A kernel gets the `most` cushions that any shot wants, and the count of `each` shot. If
 all want the same, `each` is empty, which saves reading a column.
 """
 
@@ -18,7 +18,7 @@ from carambola_kernels.constants import (
     ILLEGAL,
     MAX_SHOT_CUSHIONS,
 )
-from carambola_kernels.few_cushions import narrowed_shot, play_few_cushions, play_few_cushions_each
+from carambola_kernels.few_cushions import MAX_FEW_CUSHIONS, loop_for, narrowed_shot
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laps import MAX_CUSHIONS_BY_LAPS, play_by_laps
 from carambola_kernels.unfolding import corner, euclid, first_visit, fold, leg_start, mirror
@@ -35,18 +35,16 @@ def play(shots: Shots, cushions: int | Column, endings: Endings) -> None:
     """Fill `endings` by the fastest kernel, given one count of cushions or one for each shot."""
     if isinstance(cushions, np.ndarray):
         each = cushions
-        fewest, most = each.min(initial=MAX_SHOT_CUSHIONS), each.max(initial=0)
+        fewest, most = int(each.min(initial=MAX_SHOT_CUSHIONS)), int(each.max(initial=0))
     else:
         fewest, most, each = cushions, cushions, _ALL_ALIKE
 
     if fewest < 0 or most > MAX_CUSHIONS_BY_LAPS:
         play_by_congruences(shots, most, each, endings)  # Only this one checks the counts.
-    elif most > 3:
+    elif most > MAX_FEW_CUSHIONS:
         play_by_laps(shots, most, each, endings)
-    elif fewest < most:
-        play_few_cushions_each(shots, each, endings)
     else:
-        play_few_cushions(shots, most, endings)
+        loop_for(most, fewest == most)(shots, each, endings)
 
 
 def play_any_cushions(shots: Shots, cushions: int, endings: Endings) -> None:

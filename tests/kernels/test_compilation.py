@@ -28,7 +28,9 @@ def test_the_bounds_checked_pass_really_checks():
 @pytest.mark.parametrize(
     ("kernel", "work"),
     [
-        (shots.play_few_cushions, "abs"),
+        (shots.loop_for(3, True), "abs"),
+        (shots.loop_for(6, True), "abs"),
+        (shots.loop_for(6, False), "abs"),
         (laps.play_by_laps, "min div"),
         (exhaustive.tally_reds, "add"),
         (runs.list_carambolas, "add"),
@@ -62,7 +64,7 @@ def test_every_kernel_gives_the_same_answers_uncompiled(tmp_path):
     code = """
 import sys, warnings, carambola as c
 warnings.simplefilter("error", RuntimeWarning)
-for k in (0, 3, 6, 300):
+for k in (0, 3, 6, 7, 300):
     print(c.simulate(c.sample_shots(600, 10**9, cushions=k), cushions=k).to_csv())
 report = c.sweep(sys.argv[1], 9, tables=["boards", "shots", "runs"])
 print(report.verify(exhaustive=True), report.boards().to_csv(), report.carambolas().to_csv())

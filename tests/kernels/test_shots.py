@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import carambola
+from carambola_kernels.few_cushions import MAX_FEW_CUSHIONS
 from carambola_kernels.laps import MAX_CUSHIONS_BY_LAPS, play_by_laps
 from carambola_kernels.shots import empty_endings, play, play_any_cushions
 from tests import oracle
@@ -47,7 +48,7 @@ def test_all_three_kernels_equal_the_judge_on_every_shot_to_size_20():
         assert np.array_equal(endings[1:], expected[oracle.ENDING[1:]].T)
 
 
-@pytest.mark.parametrize("cushions", [0, 1, 2, 4, 5, 8, 100, 2 * 10**9])
+@pytest.mark.parametrize("cushions", [0, 1, 2, 4, 5, 6, 7, 100, 2 * 10**9])
 def test_any_number_of_cushions_equals_the_judge(cushions):
     expected = oracle.shots_table(13, cushions)
     result = carambola.simulate(expected[oracle.SHOT], cushions=cushions)
@@ -55,7 +56,7 @@ def test_any_number_of_cushions_equals_the_judge(cushions):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("counts", [(0, 1, 2, 3), (0, 1, 2, 3, 4, 5, 100), (0, 3, 8, 2 * 10**9)])
+@pytest.mark.parametrize("counts", [range(7), (0, 1, 2, 3, 4, 5, 100), (0, 3, 8, 2 * 10**9)])
 def test_cushions_per_shot_equal_the_judge_in_each_kernel(counts):
     tables = [oracle.shots_table(13, count).assign(wanted=count) for count in counts]
     expected = pd.concat(tables).sample(frac=1, random_state=0)
@@ -64,31 +65,36 @@ def test_cushions_per_shot_equal_the_judge_in_each_kernel(counts):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("most", [3, 12, MAX_CUSHIONS_BY_LAPS, MAX_CUSHIONS_BY_LAPS + 20])
+@pytest.mark.parametrize("most", [6, 12, MAX_CUSHIONS_BY_LAPS, MAX_CUSHIONS_BY_LAPS + 20])
 @settings(max_examples=25)
 @given(data=st.data())
 def test_cushions_per_shot_up_to_the_limit(most, data):
     pair = st.tuples(aimed_shots(legs=most + 1), st.integers(0, most))
     shots, wanted = zip(*data.draw(st.lists(pair, min_size=17, max_size=17)), strict=True)
+    wanted = (most, *wanted[1:])  # It chooses the kernel.
     result = carambola.simulate(oracle.frame(shots).assign(wanted=wanted), cushions="wanted")
     assert oracle.endings(result) == list(map(oracle.leg_by_leg, shots, wanted))
 
 
 @pytest.mark.slow
-@given(st.lists(aimed_shots(legs=4), min_size=17, max_size=17))  # Enough for the vector loop.
-def test_three_cushions_up_to_the_limit(shots):
-    result = carambola.simulate(oracle.frame(shots))
-    assert oracle.endings(result) == [oracle.leg_by_leg(shot) for shot in shots]
+@given(st.integers(0, MAX_FEW_CUSHIONS), st.data())
+def test_few_cushions_up_to_the_limit(cushions, data):
+    enough_for_vectors = st.lists(aimed_shots(legs=cushions + 1), min_size=17, max_size=17)
+    shots = data.draw(enough_for_vectors)
+    result = carambola.simulate(oracle.frame(shots), cushions=cushions)
+    assert oracle.endings(result) == [oracle.leg_by_leg(shot, cushions) for shot in shots]
 
 
-@pytest.mark.parametrize("cushions", range(4))
-def test_few_cushions_where_three_or_four_short_sides_pass_32_bits(cushions):
-    edges = [2**31 // parts + more for parts in (3, 4) for more in (-1, 0, 1, 2)]
-    sides = [*edges, 2 * (LIMIT - 1) // 3, (LIMIT - 1) // 3, LIMIT - 2, LIMIT - 1]
+@pytest.mark.parametrize("cushions", range(MAX_FEW_CUSHIONS + 3))
+def test_few_cushions_where_a_wall_passes_31_or_32_bits(cushions):
+    edges = [2**31 // parts + more for parts in range(3, 8) for more in (0, 1)]
+    edges += [2**32 // parts + more for parts in range(5, 8) for more in (0, 1)]
+    in_ratio = [(LIMIT - 1) // q * p for p, q in ((1, 3), (2, 3), (3, 4), (3, 5))]
     shots = []
-    for a, b in product(sides, repeat=2):
-        walls = [laps * side for laps in range(1, 5) for side in (a, b)]
-        for t, far in product((wall + more for wall in walls for more in (-1, 1)), (0, 1)):
+    for a, b in product([*edges, *in_ratio, LIMIT - 4, LIMIT - 2, LIMIT - 1], repeat=2):
+        walls = sorted(count * side for count in range(1, cushions + 3) for side in (a, b))
+        last_walls = walls[max(cushions - 1, 0) : cushions + 1]
+        for t, far in product((wall + more for wall in last_walls for more in (-1, 1)), (0, 1)):
             x, y = (min(max(bounced(t, side), 1), side - 1) for side in (a, b))
             shots.append((a + 1, b + 1, far * a, 0, abs(x - far * a), y))
     result = carambola.simulate(oracle.frame(shots), cushions=cushions)
@@ -96,7 +102,7 @@ def test_few_cushions_where_three_or_four_short_sides_pass_32_bits(cushions):
     assert {"carambola", "cushion_limit"} <= set(result.outcome)
 
 
-@pytest.mark.parametrize("cushions", [4, 7, MAX_CUSHIONS_BY_LAPS])
+@pytest.mark.parametrize("cushions", [7, 8, MAX_CUSHIONS_BY_LAPS])
 def test_laps_where_the_long_side_is_cut_or_a_single_float_would_round(cushions):
     shots = []
     for short in (2, 3, 2**22 - 1, 2**22 + 1, 2**24 + 1, LIMIT // 5, LIMIT // 2 - 1, LIMIT - 2):
