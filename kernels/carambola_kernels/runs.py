@@ -2,15 +2,13 @@
 
 from typing import NamedTuple
 
-from carambola_kernels.arrays import Column, Columns, OutColumn, OutColumns
+from carambola_kernels.arrays import Columns, OutColumn, OutColumns
 from carambola_kernels.columns import RUN, SCORING_SHOT
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laws import Laws, family_of, law_numbers, outcomes, run_length, step_of
 from carambola_kernels.rows import ramp, white
 from carambola_kernels.strips import Position, Strips, board_at, stretch_from, wrapped
 from carambola_kernels.unfolding import Walls, heading, mirror, walls_before_leg
-
-_SAME_ALONG_A_LEG = RUN.n, RUN.dx, RUN.dy
 
 _Carambolas = tuple[OutColumn, OutColumn, OutColumn, OutColumn, OutColumn, OutColumn, OutColumn]
 _Out = OutColumns | _Carambolas
@@ -60,79 +58,19 @@ def list_runs(
         a, b = board_at(strips, strip, index)
         family, high = stretch_from(strips, laws, strip, index)
         walls = walls_before_leg(laws.cushions, a, b)
-        while index < high and _laws_in(laws, family) > 0:
-            top = row
-            row = _put_board(laws, family, a, strips.m[index] - 1, walls, out, start, stop, row)
+        first_law, stop_law = law_numbers(laws, family)
+        for board in range(index, high):
+            b, top = strips.m[board] - 1, row
+            for law in range(first_law, stop_law):
+                x, y, dx, dy, step, length = run_by_law(laws, law, a, b, walls)
+                if length and start <= row < stop:
+                    for column, value in enumerate((a + 1, b + 1, x, y, dx, dy, step, length)):
+                        out[column, row] = value
+                row += length > 0
             if row > stop:
-                return strip, index, stop - top
-            index += 1
-
-            # Only a stretch's first and last boards can lack a run. Those between are plain ramps.
-            between = strips.m[index : high - 1]
-            that_fit = between[: (stop - row) // _laws_in(laws, family)]
-            if len(that_fit):
-                _put_ramps(laws, family, a, that_fit, walls, out, row)
-            index += len(that_fit)
-            row += len(that_fit) * _laws_in(laws, family)
+                return strip, board, stop - top
         strip, index = wrapped(strips, strip, high)
     return strip, index, 0
-
-
-@helper
-def _laws_in(laws: Laws, family: int) -> int:
-    first_law, stop_law = law_numbers(laws, family)
-    return stop_law - first_law
-
-
-@helper
-def _put_board(
-    laws: Laws, family: int, a: int, b: int, walls: Walls,
-    out: OutColumns, start: int, stop: int, row: int,
-) -> int:  # fmt: skip
-    """Write a board's runs from `row` on, if from `start` to `stop`. Returns the next row."""
-    first_law, stop_law = law_numbers(laws, family)
-    for law in range(first_law, stop_law):
-        run = run_by_law(laws, law, a, b, walls)
-        if run.length == 0:
-            continue
-        if start <= row < stop:
-            for column, value in enumerate(_as_row(run, a, b)):
-                out[column, row] = value
-        row += 1
-    return row
-
-
-@helper
-def _as_row(run: Run, a: int, b: int) -> tuple[int, ...]:
-    return a + 1, b + 1, run.x, run.y, run.dx, run.dy, run.step, run.length
-
-
-@helper
-def _put_ramps(
-    laws: Laws, family: int, a: int, m: Column, walls: Walls, out: OutColumns, row: int
-) -> None:
-    """Write every law's run for each `m`, from `row` on. Each column of a law is linear in `b`."""
-    first_law, stop_law = law_numbers(laws, family)
-    runs_each = stop_law - first_law
-    for place, law in enumerate(range(first_law, stop_law)):
-        at_0 = _as_row(run_by_law(laws, law, a, 0, walls), a, 0)
-        at_1 = _as_row(run_by_law(laws, law, a, 1, walls), a, 1)
-        for column in range(len(at_0)):
-            base, slope = at_0[column], at_1[column] - at_0[column]
-            values = out[column, row : row + runs_each * len(m)]
-            # Neighbouring values are written in vectors, so we stride only where we must.
-            if runs_each == 1:
-                _put_line(values, base, slope, m)
-            elif column not in _SAME_ALONG_A_LEG:
-                _put_line(values[place::runs_each], base, slope, m)
-            elif place == 0:
-                ramp(values, base, 0)
-
-
-@helper
-def _put_line(values: OutColumn, base: int, slope: int, m: Column) -> None:
-    for i in range(len(m)):
-        values[i] = base + slope * (m[i] - 1)
 
 
 @helper
