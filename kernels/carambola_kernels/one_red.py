@@ -4,8 +4,6 @@ The ball is on the red on the lines of boards that `red_lines` describes, so a s
 candidate for each corner and each number of walls. The laws then tell whether that step is fresh.
 """
 
-import numpy as np
-
 from carambola_kernels.arrays import Column, Columns, OutColumn, OutColumns
 from carambola_kernels.columns import SCORING_SHOT
 from carambola_kernels.jit import Kernel, helper
@@ -26,25 +24,6 @@ def _put(out: OutColumns, row: int, a: int, b: int, corner: int, red: Red, step:
     out[SCORING_SHOT.white_x, row], out[SCORING_SHOT.white_y, row] = white(corner, a, b)
     out[SCORING_SHOT.red_x, row], out[SCORING_SHOT.red_y, row] = red
     out[SCORING_SHOT.steps, row] = step
-
-
-@helper
-def _line(red: Red, a: int, walls: Walls, corner: int) -> tuple[int, int, int]:
-    """The step at which the ball is level with the red's row. It is then on the red if
-    `laps * b == distance`, so those two come next.
-    """
-    p, q, c, offset = line_of(red, corner, walls)
-    return p * a + offset, q, p * a - c
-
-
-@helper
-def _has_whole_b(red: Red, a: int, walls: Walls) -> bool:
-    """With many cushions most lines pass between the boards, and floats tell that sooner."""
-    whole = False
-    for corner in range(4):
-        _, laps, distance = _line(red, a, walls, corner)
-        whole |= np.rint(distance / max(laps, 1)) * laps == distance
-    return whole
 
 
 @helper
@@ -72,7 +51,9 @@ def _scoring(
 ) -> _Scoring:
     """The strip's boards that score on one line: none, one, or on the first pass all."""
     a, begin, end = strips.n[strip] - 1, strips.begin[strip], strips.end[strip]
-    step, laps, distance = _line(red, a, walls, corner)
+    p, laps, c, offset = line_of(red, corner, walls)
+    # At this step the ball is level with the red's row, and on the red if `laps * b == distance`.
+    step, distance = p * a + offset, p * a - c
     if laps == 0 and distance == 0:  # On the first pass every step is fresh.
         return step, begin, end
     if laps == 0 or distance % laps:
@@ -100,10 +81,9 @@ def _count_on_strip(strips: Strips, strip: int, laws: Laws, red: Red) -> int:
     first_walls, stop_walls = _walls_x_met(strips, strip, laws.cushions)
     for walls_x in range(first_walls, stop_walls):
         walls = walls_x, laws.cushions - walls_x
-        if _has_whole_b(red, a, walls):
-            for corner in range(4):
-                _, low, high = _scoring(strips, strip, laws, red, walls, corner)
-                rows += max(high - max(low, first_wide_enough), 0)
+        for corner in range(4):
+            _, low, high = _scoring(strips, strip, laws, red, walls, corner)
+            rows += max(high - max(low, first_wide_enough), 0)
     return rows
 
 
@@ -115,8 +95,7 @@ def list_red(strips: Strips, laws: Laws, red: Red, out: OutColumns, row: int) ->
         first_walls, stop_walls = _walls_x_met(strips, strip, laws.cushions)
         for walls_x in range(first_walls, stop_walls):
             walls = walls_x, laws.cushions - walls_x
-            if _has_whole_b(red, a, walls):
-                row = _merge_corners(strips, strip, laws, red, walls, out, row)
+            row = _merge_corners(strips, strip, laws, red, walls, out, row)
 
 
 @helper
