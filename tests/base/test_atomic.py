@@ -1,9 +1,9 @@
 import os
-from threading import Event
 
 import pytest
 
-from carambola._base.atomic import published, streaming_to
+from carambola._base.atomic import published
+from carambola._files.output import opened_output
 
 
 def test_a_file_reaches_the_disk_before_it_gets_its_name(tmp_path, monkeypatch):
@@ -16,18 +16,13 @@ def test_a_file_reaches_the_disk_before_it_gets_its_name(tmp_path, monkeypatch):
     assert (synced, target.read_text()) == ([(5, False)], "whole")
 
 
-def test_a_failure_of_the_disk_during_a_stream_keeps_the_old_file(tmp_path, monkeypatch):
-    failed = Event()
+def test_a_failure_of_the_disk_keeps_the_old_file(tmp_path, monkeypatch):
+    def fail(descriptor):
+        raise OSError("the disk failed")
 
-    def fail_once(descriptor):
-        if not failed.is_set():
-            failed.set()
-            raise OSError("the disk failed")
-
-    monkeypatch.setattr(os, "fsync", fail_once)
+    monkeypatch.setattr(os, "fsync", fail)
     path = tmp_path / "played.csv"
     path.write_text("old")
-    with pytest.raises(OSError, match="the disk failed"), streaming_to(path) as file:
+    with pytest.raises(OSError, match="the disk failed"), opened_output(path) as file:
         file.write(b"new")
-        assert failed.wait(10)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]

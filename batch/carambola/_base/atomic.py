@@ -4,17 +4,13 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Event
-from typing import BinaryIO
 from uuid import uuid4
 
 from carambola._base.errors import InputError
 from carambola._base.system import patiently
 
-_SECONDS_BETWEEN_SYNCS = 0.05
 _NO_ROOM = errno.ENOSPC, errno.EFBIG, errno.EDQUOT
 
 
@@ -51,21 +47,3 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.touch()
             shutil.copymode(real, draft)
         yield draft
-
-
-@contextmanager
-def streaming_to(path: Path) -> Iterator[BinaryIO]:
-    """`replacing`, for a long stream. The disk works meanwhile, so the last `fsync` is short."""
-    finished = Event()
-
-    def keep_syncing(file: BinaryIO) -> None:
-        while not finished.wait(_SECONDS_BETWEEN_SYNCS):
-            os.fsync(file.fileno())
-
-    with replacing(path) as draft, draft.open("wb") as file, ThreadPoolExecutor(1) as thread:
-        try:
-            syncing = thread.submit(keep_syncing, file)
-            yield file
-        finally:
-            finished.set()
-        syncing.result()  # The system reports a failed write only once, perhaps to that thread.

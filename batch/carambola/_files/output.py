@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from carambola._base.atomic import streaming_to
+from carambola._base.atomic import replacing
 from carambola._base.errors import InputError
 from carambola._files.delimited_output import Dialect, encode_delimited, header_line
 from carambola._files.parquet import SUFFIXES
@@ -32,7 +32,7 @@ def opened_output(target: Path | None) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
     else:
         keep_out_of_tables(target)
-        with streaming_to(target) as sink:
+        with replacing(target) as draft, draft.open("wb") as sink:
             yield sink
 
 
