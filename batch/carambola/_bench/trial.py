@@ -48,12 +48,6 @@ class Trial:
         values = self.stored[name]
         return np.concatenate([values[self.start :], values[: self.start]], out=out)
 
-    def has(self, name: str, values: Numbers) -> bool:
-        """Whether `column(name)` would be these, without the cost of making it."""
-        tail, head = np.split(self.stored[name], [self.start])
-        first, last = np.split(values, [len(head)])
-        return np.array_equal(first, head) and np.array_equal(last, tail)
-
     @property
     def shots(self) -> list[Column]:
         """A kernel's six arguments, as new arrays each time."""
@@ -63,10 +57,10 @@ class Trial:
     def first_fault(self, got: Mapping[str, "pd.Series[Any]"]) -> str | None:
         """What is wrong with the first wrong shot. A malformed column raises `InputError`."""
         numbers = {name: _as_numbers(name, got[name]) for name in got}
-        if all(self.has(name, values) for name, values in numbers.items()):
-            return None
         differs = {name: values != self.column(name) for name, values in numbers.items()}
         wrong = reduce(np.logical_or, differs.values())
+        if not wrong.any():
+            return None
         row = int(wrong.argmax())
         right = {name: int(self.column(name)[row]) for name in self.stored}
         shown = [name for name in got if name in ENDING_COLUMNS or differs[name][row]]

@@ -99,7 +99,7 @@ def _seconds_to_copy_changed(shots: list[Column], trial: Trial) -> float:
     """A kernel that writes over its input saves the cost of new memory, and must not gain by it."""
     seconds, copies = 0.0, []
     for name, column in zip(SHOT_COLUMNS, shots, strict=True):
-        if not trial.has(name, column):
+        if not np.array_equal(column, trial.column(name)):
             start = time.perf_counter()
             copies.append(column.copy())
             seconds += time.perf_counter() - start
