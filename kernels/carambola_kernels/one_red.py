@@ -76,7 +76,7 @@ def count_on_strips(strips: Strips, laws: Laws, xs: Column, ys: Column, out: Out
 
 @helper
 def _count_on_strip(strips: Strips, strip: int, laws: Laws, red: Red) -> int:
-    a, rows = strips.n[strip] - 1, 0
+    rows = 0
     first_wide_enough = search(strips.m, strips.begin[strip], strips.end[strip], red[1] + 2)
     first_walls, stop_walls = _walls_x_met(strips, strip, laws.cushions)
     for walls_x in range(first_walls, stop_walls):
@@ -91,7 +91,6 @@ def _count_on_strip(strips: Strips, strip: int, laws: Laws, red: Red) -> int:
 def list_red(strips: Strips, laws: Laws, red: Red, out: OutColumns, row: int) -> None:
     """Fill `out` from `row` on. Every board must be large enough to hold the red."""
     for strip in range(len(strips.n)):
-        a = strips.n[strip] - 1
         first_walls, stop_walls = _walls_x_met(strips, strip, laws.cushions)
         for walls_x in range(first_walls, stop_walls):
             walls = walls_x, laws.cushions - walls_x
