@@ -57,13 +57,14 @@ class Trial:
     def first_fault(self, got: Mapping[str, "pd.Series[Any]"]) -> str | None:
         """What is wrong with the first wrong shot. A malformed column raises `InputError`."""
         numbers = {name: _as_numbers(name, got[name]) for name in got}
-        differs = {name: values != self.column(name) for name, values in numbers.items()}
-        wrong = reduce(np.logical_or, differs.values())
+        wrong = reduce(np.logical_or, (numbers[name] != self.column(name) for name in got))
         if not wrong.any():
             return None
         row = int(wrong.argmax())
         right = {name: int(self.column(name)[row]) for name in self.stored}
-        shown = [name for name in got if name in ENDING_COLUMNS or differs[name][row]]
+        shown = [
+            name for name in got if name in ENDING_COLUMNS or numbers[name][row] != right[name]
+        ]
         return (
             f"wrong on {wrong.sum():,} of {len(self):,} {self.name}, first at row {row:,}\n"
             f"  expected  {_spell({name: right[name] for name in shown})}\n"
