@@ -143,15 +143,23 @@ def test_the_recipe_for_ci_fails_only_on_a_slower_kernel(monkeypatch):
     list(examples((ROOT / "docs/kernels.md").read_text(encoding="utf-8")))  # Writes the files.
     kernel = Path("mine.py").read_text()
     clock = "import itertools, time\ntime.perf_counter = itertools.count(step={}).__next__\n"
-    Path("old.py").write_text(kernel + clock.format(0.1))
+    Path("old.py").write_text(kernel + clock.format(2))
     monkeypatch.setattr(carambola, "benchmark", partial(carambola.benchmark, shots=100))
     monkeypatch.setitem(sys.modules, "mine", SimpleNamespace(play=None))
     test_no_slower = runpy.run_path("test_mine.py")["test_no_slower"]
-    Path("mine.py").write_text(kernel + clock.format(0.1))
+    Path("mine.py").write_text(kernel + clock.format(2))
     test_no_slower()
-    Path("mine.py").write_text(kernel + clock.format(0.11))
+    Path("mine.py").write_text(kernel + clock.format(2.2))
     with pytest.raises(AssertionError, match=r"ratio_high +0\.92"):
         test_no_slower()
+
+
+@pytest.mark.slow
+def test_the_recipe_for_pytest_benchmark_times_a_call():
+    list(examples((ROOT / "docs/kernels.md").read_text(encoding="utf-8")))  # Writes the files.
+    command = [sys.executable, "-m", "pytest", "test_speed.py", "--benchmark-min-rounds=1"]
+    done = subprocess.run([*command, "--benchmark-max-time=0"], capture_output=True, text=True)
+    assert re.search(r"^test_speed +[\d,.]+ ", done.stdout, re.M), done.stdout
 
 
 @every_page

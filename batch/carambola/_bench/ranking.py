@@ -45,7 +45,7 @@ def benchmark(
     """Check your kernels, then time the right ones beside ours and its peers.
 
     Each is checked on every shot of the small boards, on `sample_shots`, on calls of many lengths,
-    and on the timed shots.
+    and on the timed shots. As under `timeit`, a timed call comes straight after another.
 
     Parameters
     ----------
