@@ -76,7 +76,8 @@ def test_one_carambola_of_another_game_is_found_among_those_of_three(cushions):
 
 def test_steps_past_31_bits_are_judged_too():
     a, b = 10**9 - 1, 10**9 - 40
-    for step, cushions in ((2 * b + 1, 3), (3 * b + 1, 5), (5 * b + 1, 9)):
+    wraps_to_three = 2**32 + 2 * b + 1
+    for step, cushions in ((2 * b + 1, 3), (3 * b + 1, 5), (wraps_to_three, 12)):
         shot = oracle.frame([(a + 1, b + 1, 0, 0, *oracle.cell_at(a + 1, b + 1, step))])
         assert scoring(carambola.simulate(shot, cushions=cushions)) == 1
         if cushions == 3:
@@ -114,6 +115,7 @@ def test_a_board_is_refused_exactly_where_its_counts_are_not_those_of_three():
         lambda table: table.assign(steps=None),
         lambda table: table.assign(steps=np.uint64(2**64 - 1)),
         lambda table: table.assign(red_x=1),
+        lambda table: pd.concat([table, hits(1).assign(steps=0)]),
         lambda table: table.assign(n=table.n + 1, white_x=0),
         lambda table: table.assign(outcome="mine", end_x=1),
         lambda table: pd.concat([table, table.drop(columns="steps").assign(red_y=1)]),
