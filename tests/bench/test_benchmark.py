@@ -271,7 +271,7 @@ def test_check_kernel_names_the_first_wrong_shot():
 
 def test_a_kernel_that_is_wrong_with_one_worker_is_not_ranked_with_two(monkeypatch):
     monkeypatch.setattr("carambola._bench.ranking.worker_count", threads.checked_workers)
-    wrong_once = iter([False, True])  # The first is a lead-in.
+    wrong_once = iter([True])
     play = spoiled(lambda r: r.n * (len(r) == 1000 and next(wrong_once, False)) > 0)
     mine = ranked(play, workers=[1, 2]).loc["mine"]
     assert mine.correct.tolist() == [False, False]

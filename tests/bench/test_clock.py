@@ -39,7 +39,8 @@ def spend(monkeypatch):
 
 def taking(spend, seconds):
     """A kernel whose timed calls on each number of shots take these seconds, in order."""
-    seconds = {rows: list(each) for rows, each in seconds.items()}
+    untimed = {rows: [] if rows == 64 else [0] for rows in seconds}  # Both warm-ups are timed.
+    seconds = {rows: [*untimed[rows], *each] for rows, each in seconds.items()}
 
     def play(*shots):
         left = seconds.get(len(shots[0]))
@@ -74,6 +75,24 @@ def test_a_compilation_for_a_new_length_is_not_timed(spend):
         return right(*shots)
 
     assert ranked(play, turns=6).slowest["mine"] == pytest.approx(4000)
+
+
+def test_a_compilation_for_a_new_length_takes_no_rounds_away(spend, monkeypatch):
+    monkeypatch.setattr(contest, "_SECONDS_TO_COMPARE", 4)
+    compile_for = cache(lambda length: spend(5))
+    play = taking(spend, {1000: [0.125] * 99})
+    assert ranked(lambda *shots: compile_for(len(shots[0])) and play(*shots)).turns["mine"] == 32
+
+
+def test_the_first_answer_on_each_size_is_checked():
+    lengths = []
+
+    def play(*shots):
+        lengths.append(len(shots[0]))
+        is_first = lengths[-1] == 999 and lengths.count(999) == 1
+        return {"outcome": shots[0]} if is_first else right(*shots)
+
+    assert ranked(play, shots=999).fault_kind["mine"] == "wrong"
 
 
 def test_a_slow_kernel_has_fewer_turns_and_each_size_has_its_own(spend):
@@ -130,8 +149,8 @@ def test_each_turn_has_the_same_shots_in_new_arrays_and_a_new_order():
 
     for _ in range(2):
         carambola.benchmark({"a": noting("a"), "b": noting("b")}, shots=500)
-    assert sorted(names) == ["a"] * 24 + ["b"] * 24
-    orders = {tuple(zip(*shots, strict=True)) for shots in given[1::2]}
+    assert sorted(names) == ["a"] * 26 + ["b"] * 26
+    orders = {tuple(zip(*shots, strict=True)) for shots in given[3:26:2] + given[29::2]}
     timed = sorted(carambola.sample_shots(500, aimed=False).itertuples(index=False))
     assert [sorted(order) for order in orders] == [timed] * 24
     assert not any(np.shares_memory(given[0][0], shots[0]) for shots in given[1:])
@@ -148,6 +167,7 @@ def noting_calls(calls, name, rows):
 def test_each_round_has_a_lead_in_and_a_call_of_every_kernel_in_any_order(no_peers):
     calls = []
     carambola.benchmark({name: noting_calls(calls, name, 5) for name in "abc"}, shots=5, turns=80)
+    del calls[:3]  # The first call of each.
     assert calls[::2] == calls[1::2]
     assert {tuple(calls[i : i + 6 : 2]) for i in range(0, 480, 6)} == set(permutations("abc"))
 
@@ -182,9 +202,9 @@ def test_a_kernel_gains_nothing_by_remembering_calls(spend):
 
 @pytest.mark.parametrize(
     ("seconds", "shots", "turns", "calls"),
-    [(0.1, 100, 6, 12), (1, 100, 6, 7), (0.1, 101, 6, 7), (0.1, 100, 0, 1)],
+    [(0.1, 100, 6, 13), (1, 100, 6, 7), (0.1, 101, 6, 7), (0.1, 100, 0, 1)],
 )
-def test_a_slow_or_long_call_is_led_in_only_once(spend, monkeypatch, seconds, shots, turns, calls):
+def test_a_slow_or_long_call_has_no_lead_in(spend, monkeypatch, seconds, shots, turns, calls):
     monkeypatch.setattr(contest, "_MOST_SHOTS_LED_IN", 100)
     seen = []
     noting = noting_calls(seen, "mine", shots)

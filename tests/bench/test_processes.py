@@ -98,7 +98,7 @@ def test_a_process_is_held_to_its_workers_and_may_exit_in_peace(write):
 def test_a_waiting_kernel_holds_no_shots(write):
     assert mine("hoarding_in_a_cycle", shots=10**6).correct.item()
     rows, used = np.loadtxt("memory").T
-    assert np.ptp(used[rows == 10**6]) < 96e6  # The shots of two turns.
+    assert np.ptp(used[rows == 10**6][1:]) < 96e6  # The shots of one turn that is led in.
 
 
 def test_the_timed_shots_start_from_a_new_row_in_each_turn(write):

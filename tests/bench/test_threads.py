@@ -117,8 +117,8 @@ def test_a_functions_threads_are_held_while_it_is_timed_and_then_let_go():
 
     pools, limits = [ThreadPoolExecutor(1) for _ in range(3)], threadpool_info()
     ranked(play, workers=1)
-    assert [len(held) for held, _ in seen] == [1] * 12
-    assert [blas for _, blas in seen] == [{1}] * 12
+    assert [len(held) for held, _ in seen] == [len(before), *[1] * 12]  # A pool may start first.
+    assert [blas for _, blas in seen[1:]] == [{1}] * 12
     assert [pool.submit(os.sched_getaffinity, 0).result() for pool in pools] == [before] * 3
     assert (os.sched_getaffinity(0), threadpool_info()) == (before, limits)
 
@@ -187,7 +187,7 @@ for own, workers in (2, 1), (1, 2):
 """
     environment = {name: value for name, value in os.environ.items() if "KMP" not in name}
     result = commands.python(QUICKLY + code, env=environment)
-    assert result.out.split() == ["True", "True", *"112", *"111"], result.err
+    assert result.out.split() == ["True", "True", *"2112", *"1111"], result.err
 
 
 @pytest.mark.slow

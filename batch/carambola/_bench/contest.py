@@ -93,14 +93,14 @@ def time_each(
 
     The user's kernels and the baseline are compared: they play in every round, so that a drift in
     the machine's speed falls on them alike. Each round has a random order, so that none gains by
-    its place, or by whom it follows. A kernel may compile for each new length, so its first call
-    is never timed.
+    its place, or by whom it follows. A kernel may compile or start a pool for each new length, so
+    its first call comes before the rounds, and before its CPUs are held.
     """
     shares = {entrant: share for entrant in entrants if len(share := _share(entrant, trial))}
     compared = [each for each in shares if each.name == baseline or each.name not in BUILT_IN]
     seconds: dict[Entrant, list[float]] = {entrant: [] for entrant in shares}
     spent = dict.fromkeys(shares, 0.0)  # With our own work around each turn.
-    families = {}
+    families, first = {}, {}
 
     def is_due(entrant: Entrant) -> bool:
         rivals = sum(not each.fault for each in compared)
@@ -116,10 +116,8 @@ def time_each(
             entrant.rest(families[entrant])
         return taken
 
-    may_lead_in = turns != 0 and len(trial) <= _MOST_SHOTS_LED_IN
     for entrant in filter(is_due, shares):
-        if not may_lead_in:
-            play(entrant, led_in=False)
+        first[entrant] = play(entrant, led_in=False)
         entrant.cpu_seconds = 0
 
     action = f"Playing {len(trial):,} shots"
@@ -130,8 +128,9 @@ def time_each(
             chance.shuffle(due)
             for entrant in takewhile(lambda _: not _is_jammed(entrants), due):
                 began = time.monotonic()
-                is_quick = min(seconds[entrant], default=0) < _MOST_SECONDS_LED_IN
-                seconds[entrant].append(play(entrant, led_in=may_lead_in and is_quick))
+                is_quick = min([first[entrant], *seconds[entrant]]) < _MOST_SECONDS_LED_IN
+                led_in = is_quick and len(trial) <= _MOST_SHOTS_LED_IN
+                seconds[entrant].append(play(entrant, led_in))
                 spent[entrant] += time.monotonic() - began
             advance(1)
     for entrant in shares:

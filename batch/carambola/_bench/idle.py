@@ -38,7 +38,8 @@ def family_of(pid: int) -> list[psutil.Process]:
 def threads_of(process: psutil.Process) -> list[int]:
     """Only Linux tells them."""
     with suppress(OSError):
-        return [int(task.name) for task in Path(f"/proc/{process.pid}/task").iterdir()]
+        if sys.platform == "linux":
+            return [int(task.name) for task in Path(f"/proc/{process.pid}/task").iterdir()]
     return []
 
 
