@@ -122,9 +122,9 @@ def test_the_folders_and_marks_of_a_workflow_tool_are_not_in_the_way(cli, tmp_pa
     assert len(pd.read_parquet(tmp_path / "carambolas")) == carambola.count_carambolas(10)
 
 
-@pytest.mark.parametrize("name", ["sweep.log", "logs/sweep.log"])
+@pytest.mark.parametrize("name", ["sweep.log", "logs/sweep.log", "runs/._data/mine.txt"])
 def test_a_folder_that_is_no_report_is_refused_for_a_file_by_name(cli, tmp_path, name):
-    (tmp_path / "logs").mkdir()
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / name).touch()
     refusal = cli("sweep", 10, "-o", tmp_path)
     assert (refusal.code, f"it holds {Path(name)};" in refusal.err) == (2, True)

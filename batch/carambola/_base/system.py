@@ -33,7 +33,7 @@ def patiently(action: Callable[[], T]) -> T:
 
 def files_in(folder: Path) -> list[Path]:
     """Without the marks that a Mac or Snakemake leaves. A folder that is not there has none."""
-    return [path for path in folder.glob("*") if not path.name.startswith(_MARKS)]
+    return [path for path in folder.glob("*") if not path.name.startswith(_MARKS) or path.is_dir()]
 
 
 def files_under(folder: Path) -> Iterator[Path]:
