@@ -93,7 +93,9 @@ def test_a_refusal_names_the_argument_that_keeps_the_result(five):
 
 
 @pytest.mark.parametrize("column", ["outcome", "cushions", "steps"])
-@pytest.mark.parametrize("cells", [[b"\xff"], [[1]], pa.array([1], pa.time64("ns"))], ids=str)
+@pytest.mark.parametrize(
+    "cells", [[b"\xff"], [[1]], pa.array([1], pa.time64("ns")), ["9" * 400]], ids=range(4)
+)
 def test_an_earlier_result_with_odd_cells_is_still_replaced(cli, column, cells):
     played = pa.table(carambola.simulate(SHOT)).replace_schema_metadata()
     odd = played.drop_columns(column).append_column(column, [cells])

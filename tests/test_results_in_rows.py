@@ -7,6 +7,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -153,6 +154,38 @@ def test_new_rows_do_not_hide_the_carambolas_above_them(cli):
     assert REFUSED in cli("simulate", "a.csv").err
 
 
+def test_an_earlier_result_does_not_hide_the_carambolas_below_it(cli):
+    played = bare(oracle.shots_table(9))
+    assert len(carambola.simulate(pd.concat([played, hits(3)]))) == len(played) + len(hits(3))
+    with pytest.raises(InputError, match="carambola after 5"):
+        carambola.simulate(pd.concat([played, hits(5)]))
+    pd.concat([played, hits(5)]).to_csv("a.csv", index=False, sep=";", decimal=",")
+    assert "carambola after 5" in cli("simulate", "a.csv").err
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pa.array([b"\xff"]).view(pa.string()),
+        pa.array([2**30], pa.date32()),
+        pa.array([0], pa.timestamp("s", "No/Where")),
+    ],
+    ids=["bytes", "date", "zone"],
+)
+def test_a_column_steps_that_pandas_cannot_hold_passes_through(cli, cells):
+    pq.write_table(pa.table(hits(3)[oracle.SHOT][:1]).append_column("steps", cells), "a.parquet")
+    assert cli("simulate", "a.parquet", "-o", "b.parquet").code == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"), [pytest.param("steps", 10**400, id="huge"), ("steps", 1j), (Path("steps"), 1)]
+)
+def test_an_odd_column_of_the_users_own_is_no_result(name, cell):
+    shots = hits(3)[oracle.SHOT]
+    shots[name] = pd.Series(cell, shots.index, object)
+    assert scoring(carambola.simulate(shots)) == len(shots)
+
+
 @pytest.mark.parametrize("outcome", carambola.OUTCOMES)
 def test_what_is_left_of_a_result_of_three_needs_no_word(outcome):
     result = oracle.shots_table(13).query("outcome == @outcome")
@@ -200,6 +233,8 @@ def test_the_cushions_met_are_never_suggested(cli):
     part = oracle.shots_table(9).drop(columns=["end_x", "end_y"])
     with pytest.raises(InputError, match="has a column cushions: give a count such as cushions=3"):
         carambola.simulate(part)
+    with pytest.raises(InputError, match="not what was wanted: give a count"):
+        carambola.simulate(carambola.simulate(part, cushions=3), cushions="cushions")
     part.to_csv("a.csv", index=False)
     assert "cushions: give a count such as --cushions 3" in cli("simulate", "a.csv").err
 

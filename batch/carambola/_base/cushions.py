@@ -27,6 +27,7 @@ from carambola_kernels.laws import laws_for
 DEFAULT = 3
 
 _COUNT_COLUMNS = "n", "m", "shots", *OUTCOMES
+_NUMBER = r"[0-9]+\.?[0-9]*([eE][+-]?[0-9]+)?"
 _UNREADABLE = TypeError, ValueError, pa.ArrowException
 
 _Cells = Callable[[str], "pd.Series[Any]"]
@@ -88,10 +89,9 @@ def require_default(table: pd.DataFrame, caller: Caller, workers: int = 1) -> No
 
 
 def refuse_ignored_column(names: Sequence[object], caller: Caller) -> None:
-    """Beside `outcome` it most likely holds the cushions met, so it is never suggested there."""
     columns = [name for name in names if folded(name) == "cushions"]
     if columns and not is_earlier_result(names, ENDING_COLUMNS):
-        advice = _column_or_count(None if "outcome" in map(folded, names) else columns[0], caller)
+        advice = _column_or_count(_column_of_counts(names), caller)
         raise InputError(f"the table has a column {columns[0]}: give {advice}")
 
 
@@ -101,11 +101,17 @@ def refuse_result_as_wanted(names: Sequence[object], wanted: int | str, caller: 
     if not is_earlier_result(names, ENDING_COLUMNS):  # It may be one in another letter case.
         names, wanted = list(map(folded, names)), folded(wanted)
     if wanted in ENDING_COLUMNS and is_earlier_result(names, ENDING_COLUMNS):
-        kept = next((name for name in names if folded(name) == "input_cushions"), None)
+        kept = _column_of_counts(names, "input_")
         raise InputError(
             f"column {wanted} of an earlier result tells how each shot ended, not what was wanted: "
             f"give {_column_or_count(kept, caller)}; to play that column anyway, rename it"
         )
+
+
+def _column_of_counts(names: Sequence[object], prefix: str = "") -> object:
+    """One to suggest. Beside `outcome`, a column `cushions` most likely holds the cushions met."""
+    spellings = {folded(name): name for name in names}
+    return None if f"{prefix}outcome" in spellings else spellings.get(f"{prefix}cushions")
 
 
 def _column_or_count(column: object, caller: Caller) -> str:
@@ -121,10 +127,12 @@ def require_agreement(
     """Refuse a table whose rows hold a result that `wanted` cannot give."""
     columns = _telling_columns(names, cells)
     counts = _numbers(cells(wanted)) if isinstance(wanted, str) else wanted
+    denial, judged = None, np.array(False)
     if is_earlier_result(names, ENDING_COLUMNS):
-        denial = _other_ending(_codes(cells("outcome")), _numbers(cells("cushions")), counts)
-    else:
-        denial = _other_steps(columns, counts, workers)
+        outcomes, met = _codes(cells("outcome")), _numbers(cells("cushions"))
+        denial, judged = _other_ending(outcomes, met, counts), (outcomes >= 0) & (met >= 0)
+    if not (denial or judged.all()):
+        denial = _other_steps(columns, counts, judged, workers)
     if caller.takes_boards:
         denial = denial or _other_counts(columns)
     if denial:
@@ -144,11 +152,14 @@ def _other_ending(outcomes: Codes, met: Numbers, counts: Numbers | int) -> _Deni
     return None if row < 0 else _Denial(row, f"its {OUTCOMES[outcomes[row]]} after {met[row]}")
 
 
-def _other_steps(columns: _Columns, counts: Numbers | int, workers: int) -> _Denial | None:
-    """`steps` is a result only if the white hits its red then, in every row that has one."""
+def _other_steps(
+    columns: _Columns, counts: Numbers | int, judged: Numbers, workers: int
+) -> _Denial | None:
+    """`steps` is a result only if the white hits its red then, in every row not yet `judged`."""
     if not columns.keys() >= {*SHOT_COLUMNS, "steps"}:
         return None
     n, m, steps = (_numbers(columns[name]()) for name in ("n", "m", "steps"))
+    steps = np.where(judged, -1, steps) if judged.any() else steps
     if isinstance(counts, int) and _surely_after(counts, [n, m, steps], workers):
         return None
     shots = kernel_input([_numbers(columns[name]()) for name in SHOT_COLUMNS], slice(None))
@@ -202,9 +213,12 @@ def _codes(outcomes: "pd.Series[Any]") -> Codes:
 def _numbers(column: "pd.Series[Any]") -> Numbers:
     """Or -1, where a cell holds no count, as in a row that is new."""
     with suppress(*_UNREADABLE):
+        if column.dtype.kind not in "iuf":  # Many times quicker than `pd.to_numeric`.
+            text = column.astype("string[pyarrow]").str.strip().str.replace(",", ".")
+            column = text.where(text.str.fullmatch(_NUMBER, na=False)).astype("float64[pyarrow]")
         if (values := column.to_numpy()).dtype.kind in "iu":
             return values
-        values = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(float, na_value=-1)
+        values = column.to_numpy(float, na_value=-1)
         is_count = (values == np.trunc(values)) & (values >= 0) & (values < 2**53)
         return np.where(is_count, values, -1).astype(np.int64)
     return np.full(len(column), -1)

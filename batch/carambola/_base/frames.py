@@ -170,7 +170,7 @@ def is_earlier_result(names: Sequence[object], results: Iterable[str]) -> bool:
 
 def folded(name: object) -> str:
     """Without its letter case, which SQL and spreadsheets ignore."""
-    return str(name).strip().casefold()
+    return name.strip().casefold() if isinstance(name, str) else ""
 
 
 def room_for(results: Collection[str], names: Sequence[Any]) -> tuple[list[str], dict[Any, str]]:

@@ -18,11 +18,9 @@ from carambola._base.cushions import (
     refuse_result_as_wanted,
     require_agreement,
 )
-from carambola._base.errors import InputError
-from carambola._base.frames import Numbers, as_frame, check_names
+from carambola._base.frames import Numbers, check_names
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, bounded
 from carambola._files.inputs import Input
-from carambola._files.numbers import read_numbers
 from carambola._files.recorded import records_of
 from carambola._shots.simulate import play_columns, shot_columns
 
@@ -64,11 +62,15 @@ def simulate_job(given: int | str | None, table: Input) -> Job:
 
 
 def _cells(already_read: dict[str, Numbers], rows: pa.Table, name: str) -> "pd.Series[Any]":
-    """As whole numbers if they all are, which is far quicker than reading each by itself."""
-    with suppress(InputError, pa.ArrowException):
-        numbers = already_read[name] if name in already_read else read_numbers(name, rows[name])
-        return pd.Series(numbers, copy=False)
-    return as_frame(pa.table({name: rows[name]}), required=())[name]
+    """Text becomes whole numbers if it all can, which is quickest. -1 stands for no value."""
+    if name in already_read:
+        return pd.Series(already_read[name], copy=False)
+    with suppress(ValueError, pa.ArrowException):
+        if rows[name].type == pa.string():
+            return pd.Series(rows[name].cast(pa.int64()).fill_null(-1).to_numpy(), copy=False)
+    with suppress(ValueError, pa.ArrowException):
+        return pd.Series(rows[name].to_pandas(), copy=False)
+    return pd.Series(-1, range(len(rows)))
 
 
 def move_job(dt: int | None) -> Job:
