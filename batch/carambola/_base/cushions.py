@@ -28,7 +28,7 @@ DEFAULT = 3
 
 _COUNT_COLUMNS = "n", "m", "shots", *OUTCOMES
 _NUMBER = r"[0-9]+\.?[0-9]*([eE][+-]?[0-9]+)?"
-_UNREADABLE = TypeError, ValueError, pa.ArrowException
+_UNREADABLE = ArithmeticError, TypeError, ValueError, pa.ArrowException
 
 _Cells = Callable[[str], "pd.Series[Any]"]
 """Gives a table's column by its name."""

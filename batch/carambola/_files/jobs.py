@@ -24,6 +24,8 @@ from carambola._files.inputs import Input
 from carambola._files.recorded import records_of
 from carambola._shots.simulate import play_columns, shot_columns
 
+_FIRST_CELLS = 100
+
 
 class Job(NamedTuple):
     required: Sequence[str]
@@ -67,6 +69,7 @@ def _cells(already_read: dict[str, Numbers], rows: pa.Table, name: str) -> "pd.S
         return pd.Series(already_read[name], copy=False)
     with suppress(ValueError, pa.ArrowException):
         if rows[name].type == pa.string():
+            rows[name][:_FIRST_CELLS].cast(pa.int64())  # Arrow is slow to fail on many.
             return pd.Series(rows[name].cast(pa.int64()).fill_null(-1).to_numpy(), copy=False)
     with suppress(ValueError, pa.ArrowException):
         return pd.Series(rows[name].to_pandas(), copy=False)
