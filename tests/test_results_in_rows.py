@@ -75,10 +75,9 @@ def test_one_carambola_of_another_game_is_found_among_those_of_three(cushions):
         carambola.simulate(study)
 
 
-def test_steps_past_31_bits_are_judged_too():
+def test_steps_past_32_bits_are_judged_too():
     a, b = 10**9 - 1, 10**9 - 40
-    wraps_to_three = 2**32 + 2 * b + 1
-    for step, cushions in ((2 * b + 1, 3), (3 * b + 1, 5), (wraps_to_three, 12)):
+    for step, cushions in ((2 * b + 1, 3), (3 * b + 1, 5), (2**32 + 2 * b + 1, 12)):
         shot = oracle.frame([(a + 1, b + 1, 0, 0, *oracle.cell_at(a + 1, b + 1, step))])
         assert scoring(carambola.simulate(shot, cushions=cushions)) == 1
         if cushions == 3:

@@ -15,7 +15,6 @@ class Layout(NamedTuple):
 
 # A writable array converts to a read-only one, so columns from any source share one compilation.
 Column = Annotated[NDArray[np.int64], Layout("int64", 1, readonly=True)]
-AnyColumn = Annotated[NDArray[np.int64], Layout("int64", 1, readonly=True, contiguous=False)]
 Columns = Annotated[NDArray[np.int64], Layout("int64", 2, readonly=True)]
 Codes = Annotated[NDArray[np.int8], Layout("int8", 1, readonly=True)]
 OutColumn = Annotated[NDArray[np.int64], Layout("int64", 1)]

@@ -1,8 +1,6 @@
 """Find a stored result that the cushions wanted cannot give. A negative cell tells nothing."""
 
-import numpy as np
-
-from carambola_kernels.arrays import AnyColumn, Codes, Column, OutColumn, Shots
+from carambola_kernels.arrays import Codes, Column, OutColumn, Shots
 from carambola_kernels.constants import (
     CARAMBOLA,
     CORNER,
@@ -21,32 +19,19 @@ BoardCounts = tuple[Column, Column, Column, Column, Column, Column, Column]
 
 
 @Kernel
-def first_ending(outcome: Codes, met: AnyColumn, wanted: AnyColumn) -> int:
-    """Its row, or -1. Outcomes come in no order, so a branch on them would be slow."""
+def first_ending(outcome: Codes, met: Column, counts: Column) -> int:
+    """Its row, or -1. One count may stand for all. With no branch, the loop vectorises."""
+    first = len(met)
     for i in range(len(met)):
+        wanted = counts[i] if len(counts) > 1 else counts[0]
         impossible = (
-            ((outcome[i] == CARAMBOLA) & (met[i] != wanted[i]))
-            | ((outcome[i] == EARLY_HIT) & (met[i] >= wanted[i]))
-            | ((outcome[i] == CORNER) & (met[i] > wanted[i]))
-            | ((outcome[i] == CUSHION_LIMIT) & (met[i] != wanted[i] + 1))
+            ((outcome[i] == CARAMBOLA) & (met[i] != wanted))
+            | ((outcome[i] == EARLY_HIT) & (met[i] >= wanted))
+            | ((outcome[i] == CORNER) & (met[i] > wanted))
+            | ((outcome[i] == CUSHION_LIMIT) & (met[i] != wanted + 1))
         )
-        if impossible & (met[i] >= 0) & (wanted[i] >= 0):
-            return i
-    return -1
-
-
-@Kernel
-def surely_after(cushions: int, n: Column, m: Column, steps: Column) -> bool:
-    """Whether every step comes after so many cushions. False too if one passes 31 bits.
-
-    Floats divide in vectors, and their quotients of such numbers have the right whole part.
-    """
-    in_doubt = False
-    for i in range(len(steps)):
-        t, a, b = np.int32(steps[i]), np.int32(n[i] - 1), np.int32(m[i] - 1)
-        met = np.floor(t / a) + np.floor(t / b)
-        in_doubt |= (steps[i] >= 0) & ((t != steps[i]) | (met != cushions))
-    return not in_doubt
+        first = min(first, i if impossible & (met[i] >= 0) & (wanted >= 0) else len(met))
+    return first if first < len(met) else -1
 
 
 @Kernel

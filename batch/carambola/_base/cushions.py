@@ -15,7 +15,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from carambola._base.chunks import for_each_chunk
 from carambola._base.errors import InputError, brief
 from carambola._base.frames import Numbers, folded, is_earlier_result, kernel_input, naming_rows
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, checked_cushions
@@ -23,6 +22,7 @@ from carambola_kernels import other_games
 from carambola_kernels.arrays import Codes, as_column
 from carambola_kernels.constants import CARAMBOLA, EARLY_HIT, OUTCOMES
 from carambola_kernels.laws import laws_for
+from carambola_kernels.shots import empty_endings, play
 
 DEFAULT = 3
 
@@ -74,7 +74,7 @@ def common_record(records: Iterable[int | str | None]) -> int | str:
     return distinct.pop()
 
 
-def require_default(table: pd.DataFrame, caller: Caller, workers: int = 1) -> None:
+def require_default(table: pd.DataFrame, caller: Caller, played: Codes | None = None) -> None:
     """A function never adopts the record, since no number should depend on what pandas keeps."""
     names, record = table.columns.tolist(), table.attrs.get("cushions")
     if isinstance(record, str):
@@ -85,7 +85,7 @@ def require_default(table: pd.DataFrame, caller: Caller, workers: int = 1) -> No
         raise InputError(f"the table was made with {own}: give {own}, or {three} to play three")
     refuse_ignored_column(names, caller)
     with naming_rows(table):
-        require_agreement(names, table.__getitem__, DEFAULT, caller, workers)
+        require_agreement(names, table.__getitem__, DEFAULT, caller, played)
 
 
 def refuse_ignored_column(names: Sequence[object], caller: Caller) -> None:
@@ -95,9 +95,7 @@ def refuse_ignored_column(names: Sequence[object], caller: Caller) -> None:
         raise InputError(f"the table has a column {columns[0]}: give {advice}")
 
 
-def refuse_result_as_wanted(names: Sequence[object], wanted: int | str, caller: Caller) -> None:
-    if isinstance(wanted, int):
-        return
+def refuse_result_as_wanted(names: Sequence[object], wanted: str, caller: Caller) -> None:
     if not is_earlier_result(names, ENDING_COLUMNS):  # It may be one in another letter case.
         names, wanted = list(map(folded, names)), folded(wanted)
     if wanted in ENDING_COLUMNS and is_earlier_result(names, ENDING_COLUMNS):
@@ -122,17 +120,21 @@ def _column_or_count(column: object, caller: Caller) -> str:
 
 
 def require_agreement(
-    names: Sequence[object], cells: _Cells, wanted: int | str, caller: Caller, workers: int = 1
+    names: Sequence[object], cells: _Cells, wanted: int | str, caller: Caller, played: Codes | None
 ) -> None:
-    """Refuse a table whose rows hold a result that `wanted` cannot give."""
+    """Refuse a table whose rows hold a result that `wanted` cannot give.
+
+    If the caller has `played` the shots with that, their outcomes save playing them again.
+    """
     columns = _telling_columns(names, cells)
     counts = _numbers(cells(wanted)) if isinstance(wanted, str) else wanted
-    denial, judged = None, np.array(False)
     if is_earlier_result(names, ENDING_COLUMNS):
         outcomes, met = _codes(cells("outcome")), _numbers(cells("cushions"))
-        denial, judged = _other_ending(outcomes, met, counts), (outcomes >= 0) & (met >= 0)
-    if not (denial or judged.all()):
-        denial = _other_steps(columns, counts, judged, workers)
+        denial = _other_ending(outcomes, met, counts)
+        if not denial and min(outcomes.min(initial=0), met.min(initial=0)) < 0:
+            denial = _other_steps(columns, counts, played, np.minimum(outcomes, met) < 0)
+    else:
+        denial = _other_steps(columns, counts, played)
     if caller.takes_boards:
         denial = denial or _other_counts(columns)
     if denial:
@@ -147,22 +149,23 @@ def require_agreement(
 
 
 def _other_ending(outcomes: Codes, met: Numbers, counts: Numbers | int) -> _Denial | None:
-    each = np.broadcast_to(np.asarray(counts, np.int64), len(met))
-    row = other_games.first_ending(outcomes, met.astype(np.int64, copy=False), each)
+    row = other_games.first_ending(outcomes, as_column(met), as_column(counts))
     return None if row < 0 else _Denial(row, f"its {OUTCOMES[outcomes[row]]} after {met[row]}")
 
 
 def _other_steps(
-    columns: _Columns, counts: Numbers | int, judged: Numbers, workers: int
+    columns: _Columns, counts: Numbers | int, played: Codes | None, rows: Numbers | None = None
 ) -> _Denial | None:
-    """`steps` is a result only if the white hits its red then, in every row not yet `judged`."""
+    """`steps` is a result only if the white hits its red then, in all `rows` that have one."""
     if not columns.keys() >= {*SHOT_COLUMNS, "steps"}:
         return None
-    n, m, steps = (_numbers(columns[name]()) for name in ("n", "m", "steps"))
-    steps = np.where(judged, -1, steps) if judged.any() else steps
-    if isinstance(counts, int) and _surely_after(counts, [n, m, steps], workers):
+    if played is None:
+        played, *_ = endings = empty_endings(len(columns["n"]()))
+        play(_whole(columns, SHOT_COLUMNS), counts, endings)
+    if (played == CARAMBOLA).all():  # Then no hit comes after another number of cushions.
         return None
-    shots = kernel_input([_numbers(columns[name]()) for name in SHOT_COLUMNS], slice(None))
+    shots, steps = _whole(columns, SHOT_COLUMNS), _numbers(columns["steps"]())
+    steps = steps if rows is None else np.where(rows, steps, -1)
     met = np.empty(len(steps), np.int64)
     if not other_games.all_hit_at(shots, as_column(steps), met):
         return None
@@ -172,23 +175,15 @@ def _other_steps(
     return _other_ending(outcomes, met, counts)
 
 
-def _surely_after(count: int, sides_and_steps: list[Numbers], workers: int) -> bool:
-    """A quick look, which clears a table of the right game without playing it."""
-    verdicts = []
-
-    def judge(rows: slice) -> None:
-        verdicts.append(other_games.surely_after(count, *kernel_input(sides_and_steps, rows)))
-
-    for_each_chunk(judge, len(sides_and_steps[0]), workers)
-    return all(verdicts)
-
-
 def _other_counts(columns: _Columns) -> _Denial | None:
     if not columns.keys() >= set(_COUNT_COLUMNS):
         return None
-    boards = kernel_input([_numbers(columns[name]()) for name in _COUNT_COLUMNS], slice(None))
-    row = other_games.first_board(boards, laws_for(DEFAULT))
+    row = other_games.first_board(_whole(columns, _COUNT_COLUMNS), laws_for(DEFAULT))
     return None if row < 0 else _Denial(row, "its counts")
+
+
+def _whole(columns: _Columns, names: Sequence[str]) -> Any:
+    return kernel_input([_numbers(columns[name]()) for name in names], slice(None))
 
 
 def _telling_columns(names: Sequence[object], cells: _Cells) -> _Columns:

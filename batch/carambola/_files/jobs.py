@@ -50,14 +50,16 @@ def simulate_job(given: int | str | None, table: Input) -> Job:
 
     def check(names: list[str]) -> None:
         check_names(names, required)
-        refuse_result_as_wanted(names, wanted, COMMAND)
+        if isinstance(wanted, str):
+            refuse_result_as_wanted(names, wanted, COMMAND)
         if not is_given:
             refuse_ignored_column(names, COMMAND)
 
     def compute(shots: dict[str, Numbers], rows: pa.Table) -> dict[str, Any]:
-        if not is_given:
-            require_agreement(rows.column_names, partial(_cells, shots, rows), wanted, COMMAND)
         endings = play_columns([shots[name] for name in required], wanted, workers=1)
+        if not is_given:
+            cells = partial(_cells, shots, rows)
+            require_agreement(rows.column_names, cells, wanted, COMMAND, endings["outcome"])
         return {**endings, "outcome": outcome_array(endings["outcome"])}
 
     return Job(required, required, SHOT_COLUMNS, check, compute, ENDING_COLUMNS, cushions=wanted)

@@ -77,12 +77,13 @@ def simulate(
     wanted, workers = count_or_name(cushions), worker_count(workers)
     required = shot_columns(wanted)
     frame = as_frame(shots, required)
-    if cushions is None:
-        require_default(frame, SIMULATE, workers)
-    refuse_result_as_wanted(frame.columns.tolist(), wanted, SIMULATE)
+    if isinstance(wanted, str):
+        refuse_result_as_wanted(frame.columns.tolist(), wanted, SIMULATE)
     with naming_rows(frame):
         columns = [whole_numbers(name, frame[name]) for name in required]
         endings = play_columns(columns, wanted, workers)
+    if cushions is None:
+        require_default(frame, SIMULATE, played=endings["outcome"])
     outcome = pd.Categorical.from_codes(endings["outcome"], dtype=_OUTCOME, validate=False)
     return with_results(frame, {**endings, "outcome": outcome}, wanted)
 
