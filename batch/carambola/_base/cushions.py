@@ -161,10 +161,10 @@ def _other_steps(
         return None
     if played is None:
         played, *_ = endings = empty_endings(len(columns["n"]()))
-        play(_whole(columns, SHOT_COLUMNS), counts, endings)
+        play(_for_a_kernel(columns, SHOT_COLUMNS), counts, endings)
     if (played == CARAMBOLA).all():  # Then no hit comes after another number of cushions.
         return None
-    shots, steps = _whole(columns, SHOT_COLUMNS), _numbers(columns["steps"]())
+    shots, steps = _for_a_kernel(columns, SHOT_COLUMNS), _numbers(columns["steps"]())
     steps = steps if rows is None else np.where(rows, steps, -1)
     met = np.empty(len(steps), np.int64)
     if not other_games.all_hit_at(shots, as_column(steps), met):
@@ -178,11 +178,11 @@ def _other_steps(
 def _other_counts(columns: _Columns) -> _Denial | None:
     if not columns.keys() >= set(_COUNT_COLUMNS):
         return None
-    row = other_games.first_board(_whole(columns, _COUNT_COLUMNS), laws_for(DEFAULT))
+    row = other_games.first_board(_for_a_kernel(columns, _COUNT_COLUMNS), laws_for(DEFAULT))
     return None if row < 0 else _Denial(row, "its counts")
 
 
-def _whole(columns: _Columns, names: Sequence[str]) -> Any:
+def _for_a_kernel(columns: _Columns, names: Sequence[str]) -> Any:
     return kernel_input([_numbers(columns[name]()) for name in names], slice(None))
 
 
