@@ -155,7 +155,8 @@ def test_the_recipe_for_ci_fails_only_on_a_slower_kernel(monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_recipe_for_pytest_benchmark_times_a_call():
+def test_the_recipe_for_pytest_benchmark_times_a_call(monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # It would turn the timer off.
     list(examples((ROOT / "docs/kernels.md").read_text(encoding="utf-8")))  # Writes the files.
     command = [sys.executable, "-m", "pytest", "test_speed.py", "--benchmark-min-rounds=1"]
     done = subprocess.run([*command, "--benchmark-max-time=0"], capture_output=True, text=True)
