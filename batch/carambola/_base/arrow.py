@@ -21,6 +21,11 @@ def as_arrow(column: Column) -> pa.Array:
     return pa.Array.from_buffers(pa.int64(), len(column), [None, pa.py_buffer(column)])
 
 
+def one_array(column: pa.ChunkedArray) -> pa.Array:
+    """`combine_chunks`, without its copy of a single chunk."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 def attrs_of(schema: pa.Schema) -> dict[Any, Any]:
     """pyarrow itself keeps them among its notes on a DataFrame, and not under `ATTRS`."""
     with suppress(ValueError, TypeError, KeyError):  # There are none, or they are malformed.

@@ -33,11 +33,6 @@ def no_rows_of(schema: pa.Schema) -> pa.Table:
     return pa.table([pa.nulls(0, kind) for kind in schema.types], schema=schema)
 
 
-def one_array(column: pa.ChunkedArray) -> pa.Array:
-    """`combine_chunks`, without its copy of a single chunk."""
-    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-
-
 def proper_names(headers: Iterable[str], known: Sequence[str]) -> list[str]:
     """Spell `Red X`, `RED-X` and `redX` as `red_x`. Other headers stay as they are."""
     by_letters = {_letters(name): name for name in known}

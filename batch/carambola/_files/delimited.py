@@ -15,10 +15,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from carambola._base.arrow import one_array
 from carambola._base.errors import InputError
 from carambola._base.wording import plural
 from carambola._files import records
-from carambola._files.block import Block, Source, one_array, proper_names
+from carambola._files.block import Block, Source, proper_names
 from carambola._files.header import HEAD_LINES, Header, find_header, is_blank, looks_like_data
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from carambola._base.arrow import one_array
 from carambola._base.errors import InputError
 from carambola._base.rules import INT64_MAX
-from carambola._files.block import one_array
 from carambola_kernels.arrays import Column
 from carambola_kernels.lines import join_cells, text_with_room
 

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from carambola._base.errors import InputError
+from carambola._base.numbers import NUMBER
 from carambola._files.block import proper_names
-from carambola._files.numbers import NUMBER
 
 HEAD_LINES = 200
 MAX_COLUMNS = 2**14  # As in a spreadsheet.

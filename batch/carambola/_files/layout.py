@@ -8,9 +8,9 @@ import pyarrow as pa
 from carambola._base.arrow import with_cushions
 from carambola._base.errors import InputError
 from carambola._base.frames import room_for
+from carambola._base.numbers import read_numbers
 from carambola._files.block import Block, Source, no_rows_of
 from carambola._files.jobs import Job
-from carambola._files.numbers import read_numbers
 from carambola._files.pandas_notes import output_metadata
 
 

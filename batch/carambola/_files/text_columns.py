@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from carambola._files.numbers import DIGITS_OF_A_FLOAT, THOUSANDS_OR_DECIMALS
+from carambola._base.numbers import DIGITS_OF_A_FLOAT, THOUSANDS_OR_DECIMALS
 from carambola_kernels.arrays import Column
 
 _TO_SHAPE, _TO_POINTS = bytes.maketrans(b"23456789", b"1" * 8), bytes.maketrans(b",", b".")

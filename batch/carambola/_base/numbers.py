@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from carambola._base.arrow import one_array
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.frames import Numbers, whole_numbers
 from carambola._base.rules import INT64_MAX, INT64_MIN
-from carambola._files.block import one_array
 
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,4})?", re.ASCII)
 THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
