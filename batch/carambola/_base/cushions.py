@@ -18,7 +18,7 @@ import pyarrow as pa
 from carambola._base.errors import InputError, brief
 from carambola._base.frames import Numbers, folded, is_earlier_result, kernel_input, naming_rows
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, checked_cushions
-from carambola_kernels import other_games
+from carambola_kernels import mismatches
 from carambola_kernels.arrays import Codes, as_column
 from carambola_kernels.constants import CARAMBOLA, EARLY_HIT, OUTCOMES
 from carambola_kernels.laws import laws_for
@@ -149,7 +149,7 @@ def require_agreement(
 
 
 def _other_ending(outcomes: Codes, met: Numbers, counts: Numbers | int) -> _Denial | None:
-    row = other_games.first_ending(outcomes, as_column(met), as_column(counts))
+    row = mismatches.first_ending(outcomes, as_column(met), as_column(counts))
     return None if row < 0 else _Denial(row, f"its {OUTCOMES[outcomes[row]]} after {met[row]}")
 
 
@@ -167,7 +167,7 @@ def _other_steps(
     shots, steps = _for_a_kernel(columns, SHOT_COLUMNS), _numbers(columns["steps"]())
     steps = steps if rows is None else np.where(rows, steps, -1)
     met = np.empty(len(steps), np.int64)
-    if not other_games.all_hit_at(shots, as_column(steps), met):
+    if not mismatches.all_hit_at(shots, as_column(steps), met):
         return None
     outcomes = np.full(len(met), CARAMBOLA, np.int8)
     if "outcome" in columns:  # What is left of an earlier result may own up to an early hit.
@@ -178,7 +178,7 @@ def _other_steps(
 def _other_counts(columns: _Columns) -> _Denial | None:
     if not columns.keys() >= set(_COUNT_COLUMNS):
         return None
-    row = other_games.first_board(_for_a_kernel(columns, _COUNT_COLUMNS), laws_for(DEFAULT))
+    row = mismatches.first_board(_for_a_kernel(columns, _COUNT_COLUMNS), laws_for(DEFAULT))
     return None if row < 0 else _Denial(row, "its counts")
 
 
