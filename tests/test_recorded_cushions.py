@@ -88,7 +88,7 @@ def test_a_refusal_names_the_argument_that_keeps_the_result(five):
     played = carambola.simulate({**SHOT, "wanted": 5}, cushions="wanted")
     with pytest.raises(InputError, match="give cushions='wanted' "):
         carambola.simulate(played)
-    with pytest.raises(InputError, match="column wanted: give a count"):
+    with pytest.raises(InputError, match="column wanted: give a number"):
         carambola.summarize_boards(boards=played)
 
 
@@ -118,7 +118,7 @@ def test_an_earlier_result_is_refused_exactly_where_three_cannot_give_it(cushion
         if (ending.outcome.item(), ending.cushions.item()) in of_three:
             assert carambola.simulate(ending).steps.item() == ending.steps.item()
         else:
-            with pytest.raises(InputError, match="three cushions cannot give"):
+            with pytest.raises(InputError, match="another number of cushions"):
                 carambola.simulate(ending)
 
 
@@ -128,7 +128,7 @@ def test_new_rows_below_an_earlier_result_tell_nothing(cli, convert):
         return pd.concat([carambola.simulate(SHOT, cushions=cushions), pd.DataFrame([SHOT])])
 
     assert len(carambola.simulate(convert(extended(3)))) == 2
-    with pytest.raises(InputError, match="carambola after 5"):
+    with pytest.raises(InputError, match="cushions = 5: this carambola"):
         carambola.simulate(convert(extended(5)))
     for cushions, code in ((3, 0), (5, 2)):
         Path("a.csv").write_text(extended(cushions).to_csv(index=False).replace(",", ", "))
@@ -155,7 +155,7 @@ def test_the_command_keeps_the_count_through_parquet_and_refuses_to_lose_it_in_c
     cli("simulate", "c.csv", "-o", "d.parquet", "--cushions", 5)
     assert pd.read_parquet("d.parquet").attrs == {"cushions": 5}
     pl.read_parquet("d.parquet").write_parquet("e.parquet")
-    assert "three cushions cannot give" in cli("simulate", "e.parquet").err
+    assert "another number of cushions" in cli("simulate", "e.parquet").err
 
 
 @pytest.mark.filterwarnings("ignore:.*fastparquet")

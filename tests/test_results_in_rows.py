@@ -1,5 +1,6 @@
-"""The results that a table holds tell its game, wherever it has been."""
+"""Results that were computed with other cushions are refused, even without `attrs`."""
 
+import io
 from pathlib import Path
 
 import dask.dataframe as dd
@@ -13,9 +14,11 @@ import pytest
 
 import carambola
 from carambola import InputError
+from carambola._base import stored_results
+from carambola._files import records
 from tests import oracle
 
-REFUSED = "three cushions cannot give"
+REFUSED = "was computed with another number of cushions"
 
 
 @pytest.fixture(autouse=True)
@@ -67,11 +70,11 @@ def test_only_the_results_of_three_are_played_with_three_unasked(tool):
     assert carambola.summarize_boards(boards=through(tool, boards(3))).equals(boards(3))
 
 
-@pytest.mark.parametrize("cushions", [0, 1, 2, 4, 5, 40])
-def test_one_carambola_of_another_game_is_found_among_those_of_three(cushions):
+@pytest.mark.parametrize("cushions", [4, 5, 40])
+def test_one_carambola_of_more_cushions_is_found_among_those_of_three(cushions):
     other = carambola.find_carambolas(n=23, m=30, cushions=cushions).tail(1)
     study = pd.concat([hits(3), other], ignore_index=True)
-    with pytest.raises(InputError, match=f"row {len(study) - 1}.*carambola after {cushions}:"):
+    with pytest.raises(InputError, match=f"row {len(study) - 1}, steps = {other.steps.item()}:"):
         carambola.simulate(study)
 
 
@@ -83,14 +86,14 @@ def test_steps_past_32_bits_are_judged_too():
         if cushions == 3:
             assert scoring(carambola.simulate(shot.assign(steps=step))) == 1
         else:
-            with pytest.raises(InputError, match=f"carambola after {cushions}:"):
+            with pytest.raises(InputError, match=f"steps = {step}: this hit"):
                 carambola.simulate(shot.assign(steps=step))
 
 
 @pytest.mark.parametrize("function", ["summarize_boards", "find_carambolas", "find_runs"])
 def test_the_richest_boards_of_a_study_are_not_counted_again_with_three(function):
     study = pd.concat(carambola.summarize_boards(14, cushions=k).assign(k=k) for k in range(1, 7))
-    with pytest.raises(InputError, match=f"{REFUSED} its counts"):
+    with pytest.raises(InputError, match=f"row of counts {REFUSED}"):
         getattr(carambola, function)(boards=study.query("k == 5").nlargest(3, "carambola"))
     assert len(getattr(carambola, function)(boards=study.query("k == 3")))
 
@@ -156,10 +159,10 @@ def test_new_rows_do_not_hide_the_carambolas_above_them(cli):
 def test_an_earlier_result_does_not_hide_the_carambolas_below_it(cli):
     played = bare(oracle.shots_table(9))
     assert len(carambola.simulate(pd.concat([played, hits(3)]))) == len(played) + len(hits(3))
-    with pytest.raises(InputError, match="carambola after 5"):
+    with pytest.raises(InputError, match="steps = 11: this hit"):
         carambola.simulate(pd.concat([played, hits(5)]))
     pd.concat([played, hits(5)]).to_csv("a.csv", index=False, sep=";", decimal=",")
-    assert "carambola after 5" in cli("simulate", "a.csv").err
+    assert "steps = 11: this hit" in cli("simulate", "a.csv").err
 
 
 @pytest.mark.parametrize(
@@ -199,9 +202,8 @@ def test_the_command_refuses_carambolas_in_csv_and_writes_nothing(cli):
     assert not Path("b.parquet").exists()
 
 
-@pytest.mark.parametrize("counts", [(3, 5), (5, 3)])
-@pytest.mark.parametrize("played", [False, True])
-def test_the_command_believes_no_record_that_the_rows_deny(cli, counts, played):
+@pytest.mark.parametrize(("counts", "played"), [((3, 5), False), ((3, 5), True), ((5, 3), True)])
+def test_the_command_refuses_rows_that_contradict_the_metadata(cli, counts, played):
     Path("folder").mkdir()
     for number, count in enumerate(counts):
         table = carambola.find_carambolas(14, cushions=count)
@@ -210,15 +212,15 @@ def test_the_command_believes_no_record_that_the_rows_deny(cli, counts, played):
     joined = pd.read_parquet("folder")
     assert joined.attrs == {"cushions": counts[0]}
     joined.to_parquet("a.parquet")
-    assert f"cannot give its carambola after {counts[1]}" in cli("simulate", "a.parquet").err
+    assert REFUSED in cli("simulate", "a.parquet").err
 
 
-def test_the_command_believes_no_recorded_column_that_the_rows_deny(cli):
+def test_the_command_refuses_rows_that_contradict_their_column_of_cushions(cli):
     played = carambola.simulate(hits(5).assign(k=5), cushions="k")
     played.to_parquet("a.parquet")
     assert cli("simulate", "a.parquet").out.count(",carambola,5,") == 624
     played.assign(k=4).to_parquet("a.parquet")
-    assert "the recorded cushions cannot give" in cli("simulate", "a.parquet").err
+    assert f"cushions = 5: this carambola {REFUSED}" in cli("simulate", "a.parquet").err
 
 
 def test_aimed_shots_record_their_count():
@@ -230,12 +232,14 @@ def test_aimed_shots_record_their_count():
 
 def test_the_cushions_met_are_never_suggested(cli):
     part = oracle.shots_table(9).drop(columns=["end_x", "end_y"])
-    with pytest.raises(InputError, match="has a column cushions: give a count such as cushions=3"):
+    with pytest.raises(InputError, match="has a column cushions: give a number for all rows"):
         carambola.simulate(part)
-    with pytest.raises(InputError, match="not what was wanted: give a count"):
+    with pytest.raises(InputError, match="not the cushions wanted: give a number"):
         carambola.simulate(carambola.simulate(part, cushions=3), cushions="cushions")
     part.to_csv("a.csv", index=False)
-    assert "cushions: give a count such as --cushions 3" in cli("simulate", "a.csv").err
+    assert (
+        "cushions: give a number for all rows, such as --cushions 3" in cli("simulate", "a.csv").err
+    )
 
 
 def test_the_cushions_met_are_not_played_unless_they_are_renamed(cli):
@@ -257,3 +261,154 @@ def test_a_partitioned_folder_is_refused_with_a_way_forward(cli):
     assert "pandas.read_parquet" in cli("simulate", "folder").err
     pd.read_parquet("folder").to_parquet("a.parquet")
     assert cli("simulate", "a.parquet").out.count(",carambola,3,") == len(hits(3))
+
+
+@pytest.mark.parametrize("cushions", [0, 1, 2])
+def test_carambolas_of_fewer_cushions_are_refused_with_their_number(cli, cushions):
+    for table in (hits(cushions), pd.concat([hits(cushions), hits(3)[oracle.SHOT]])):
+        with pytest.raises(InputError, match=f"give cushions={cushions}, or cushions=3"):
+            carambola.simulate(table)
+        table.to_csv("a.csv", index=False)
+        refusal = cli("simulate", "a.csv")
+        assert (refusal.out, f"give --cushions {cushions}," in refusal.err) == ("", True)
+
+
+@pytest.mark.parametrize("edited", [1, 311, 312])
+def test_edited_reds_hide_more_cushions_only_if_half_of_the_rows_no_longer_fit(cli, edited):
+    shots = hits(5)
+    shots.loc[: edited - 1, ["red_x", "red_y", "steps"]] = 1, 1, 0
+    shots.to_csv("a.csv", index=False)
+    if edited < len(shots) / 2:
+        with pytest.raises(InputError, match=f"row {edited}, steps"):
+            carambola.simulate(shots)
+    assert cli("simulate", "a.csv").code == (2 if edited < len(shots) / 2 else 0)
+
+
+@pytest.mark.parametrize("order", [["outcome"], ["outcome", "cushions"], ["steps"]])
+@pytest.mark.parametrize("ascending", [True, False])
+def test_a_sorted_result_of_three_is_played_wherever_its_blocks_end(
+    cli, monkeypatch, order, ascending
+):
+    monkeypatch.setattr(records, "BLOCK_CHARS", 500)
+    result = oracle.shots_table(8).query("outcome != 'carambola'")
+    result.sort_values(order, ascending=ascending)[[*oracle.SHOT, "steps"]].to_csv("a.csv")
+    assert cli("simulate", "a.csv").out.count("\n") == 1 + len(result)
+
+
+def test_carambolas_of_two_cushions_are_refused_in_many_blocks_too(cli, monkeypatch):
+    monkeypatch.setattr(records, "BLOCK_CHARS", 500)
+    hits(2).to_csv("a.csv", index=False)
+    assert "give --cushions 2," in cli("simulate", "a.csv", "-o", "b.parquet").err
+    assert not Path("b.parquet").exists()
+
+
+def test_outcomes_may_be_renamed():
+    result = bare(oracle.shots_table(9))
+    renamed = result.assign(outcome=result.outcome.cat.rename_categories({"early_hit": "soon"}))
+    for table in (renamed, renamed.query("outcome == 'soon' and cushions == 1")):
+        assert carambola.simulate(table).steps.equals(table.steps)
+
+
+def arrow_backed(kind):
+    return lambda column: pd.arrays.ArrowExtensionArray(pa.array(column).cast(kind))
+
+
+def spelled(pattern):
+    return lambda column: column.map(lambda cell: "NA" if pd.isna(cell) else pattern.format(cell))
+
+
+NUMBER_DTYPES = ["Int16", "UInt32", "UInt64", "Float32", "float64", "int64[pyarrow]", "object"]
+NUMBER_DTYPES += ["uint32[pyarrow]", "double[pyarrow]", "category", "string", "string[pyarrow]"]
+AS_NUMBERS = {
+    **{dtype: lambda column, dtype=dtype: column.astype(dtype) for dtype in NUMBER_DTYPES},
+    "sparse": lambda column: column.astype(float).astype("Sparse[float]"),
+    "decimal": arrow_backed(pa.decimal128(25, 2)),
+    "string_view": lambda column: arrow_backed(pa.string_view())(column.astype("string")),
+    "savetxt": lambda column: spelled("{:.18e}")(column.astype(float)),
+    "decimal comma": lambda column: spelled(" +{:.0f},0")(column.astype(float)),
+}
+AS_OUTCOMES = {
+    **{dtype: AS_NUMBERS[dtype] for dtype in ("object", "category", "string", "string[pyarrow]")},
+    "large_string": arrow_backed(pa.large_string()),
+    "string_view": arrow_backed(pa.string_view()),
+    "dictionary": lambda column: pd.arrays.ArrowExtensionArray(
+        pa.array(column).dictionary_encode()
+    ),
+    "capitals": lambda column: column.str.upper(),
+}
+
+
+def refused(function, table, **options):
+    try:
+        function(table, **options)
+    except InputError as error:
+        assert "cushions=3" in str(error)
+        return True
+    return False
+
+
+@pytest.mark.parametrize("new_shots", [0, 1])
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [*(("outcome", kind) for kind in AS_OUTCOMES), *(("cushions", kind) for kind in AS_NUMBERS)],
+)
+def test_a_result_is_read_in_any_dtype(name, kind, new_shots):
+    for cushions in (3, 2):
+        result = bare(oracle.shots_table(7, cushions)).astype({"outcome": "string"})
+        table = pd.concat([result.convert_dtypes(), result[oracle.SHOT][:new_shots]])
+        table[name] = (AS_OUTCOMES if name == "outcome" else AS_NUMBERS)[kind](table[name])
+        assert refused(carambola.simulate, table) == (cushions != 3)
+
+
+@pytest.mark.parametrize("kind", AS_NUMBERS)
+def test_shots_steps_and_counts_are_read_in_any_dtype(kind):
+    def converted(table):
+        sides = {name: table[name] for name in ("n", "m")}
+        return table.convert_dtypes().apply(AS_NUMBERS[kind]).assign(**sides)
+
+    def as_boards(table):
+        return carambola.summarize_boards(boards=table)
+
+    for cushions in (2, 3, 5):
+        shots = pd.concat([hits(cushions), hits(3)[oracle.SHOT][:1]], ignore_index=True)
+        with_steps = shots.assign(steps=converted(shots).steps)
+        assert refused(carambola.simulate, with_steps) == (cushions != 3)
+        assert refused(as_boards, converted(shots)) == (cushions != 3)
+        assert refused(as_boards, converted(boards(cushions))) == (cushions != 3)
+
+
+@pytest.mark.parametrize("cushions", [3, 5])
+def test_unsigned_steps_below_a_result(cushions):
+    table = pd.concat([bare(oracle.shots_table(9)), hits(cushions)]).astype({"steps": "uint32"})
+    assert refused(carambola.simulate, table) == (cushions != 3)
+
+
+@pytest.mark.parametrize("backend", ["pyarrow", "numpy_nullable"])
+@pytest.mark.parametrize("cushions", [3, 5])
+def test_a_result_and_a_new_shot_read_with_another_backend(backend, cushions):
+    result = bare(oracle.shots_table(9, cushions))
+    for table in (result, pd.concat([result, result[oracle.SHOT][:1]])):
+        from_csv = pd.read_csv(io.StringIO(table.to_csv()), dtype_backend=backend)
+        from_parquet = pd.read_parquet(io.BytesIO(table.to_parquet()), dtype_backend=backend)
+        assert refused(carambola.simulate, from_csv) == (cushions != 3)
+        assert refused(carambola.simulate, from_parquet) == (cushions != 3)
+
+
+@pytest.mark.parametrize("steps", [lambda n: pd.cut(n, 5), lambda n: n / 7, lambda n: "many"])
+def test_a_long_column_of_the_users_own_is_given_up_after_its_first_cells(monkeypatch, steps):
+    def arrow_column(column, real=stored_results.arrow_column):
+        lengths.append(len(column))
+        return real(column)
+
+    lengths, shots = [], carambola.sample_shots(20_000, aimed=False)
+    monkeypatch.setattr(stored_results, "arrow_column", arrow_column)
+    carambola.simulate(shots.assign(steps=steps(shots.n)))
+    assert lengths == [100]
+
+
+def test_a_column_of_cushions_is_suggested_only_with_a_warning():
+    result = bare(oracle.shots_table(9))
+    with pytest.raises(InputError, match="has a column cushions: give a number for all rows"):
+        carambola.simulate(result.drop(columns="outcome"))
+    with pytest.raises(InputError, match=r"cushions='cushions' if .* not the cushions met"):
+        carambola.simulate(result[[*oracle.SHOT, "cushions"]])

@@ -1,28 +1,23 @@
-"""Find a stored result that the cushions wanted cannot give. A negative cell tells nothing."""
+"""Find stored results that do not match the cushions wanted. A negative cell is a missing one."""
 
-from carambola_kernels.arrays import Codes, Column, OutColumn, Shots
-from carambola_kernels.constants import (
-    CARAMBOLA,
-    CORNER,
-    CUSHION_LIMIT,
-    EARLY_HIT,
-    MAX_SHOT_CUSHIONS,
-    MAX_SWEEP_SIDE,
-)
-from carambola_kernels.few_cushions import narrowed_shot
+from carambola_kernels.arrays import Codes, Column, Shots
+from carambola_kernels.constants import CARAMBOLA, CORNER, CUSHION_LIMIT, EARLY_HIT, MAX_SWEEP_SIDE
 from carambola_kernels.jit import Kernel
 from carambola_kernels.laws import Laws, family_of, outcomes
-from carambola_kernels.shots import decide, wide
+from carambola_kernels.unfolding import fold, mirror
 
 BoardCounts = tuple[Column, Column, Column, Column, Column, Column, Column]
 """n, m, shots, and the count of each outcome"""
 
 
 @Kernel
-def first_ending(outcome: Codes, met: Column, counts: Column) -> int:
-    """Its row, or -1. One count may stand for all. With no branch, the loop vectorises."""
+def first_impossible_outcome(outcome: Codes, met: Column, counts: Column) -> int:
+    """The first row whose outcome cannot come after `met` cushions, or -1.
+
+    `counts` has the cushions wanted: one for each row, or one for all.
+    """
     first = len(met)
-    for i in range(len(met)):
+    for i in range(len(met)):  # It vectorises only with no early return.
         wanted = counts[i] if len(counts) > 1 else counts[0]
         impossible = (
             ((outcome[i] == CARAMBOLA) & (met[i] != wanted))
@@ -30,28 +25,32 @@ def first_ending(outcome: Codes, met: Column, counts: Column) -> int:
             | ((outcome[i] == CORNER) & (met[i] > wanted))
             | ((outcome[i] == CUSHION_LIMIT) & (met[i] != wanted + 1))
         )
-        first = min(first, i if impossible & (met[i] >= 0) & (wanted >= 0) else len(met))
+        first = min(first, i if impossible & (met[i] >= 0) else len(met))
     return first if first < len(met) else -1
 
 
 @Kernel
-def all_hit_at(shots: Shots, steps: Column, met: OutColumn) -> bool:
-    """Whether every white hits its red at that step. If so, `met` has its cushions by then."""
-    for i in range(len(steps)):
-        met[i] = -1
-        if steps[i] >= 0:
-            legal, a, b, _, _, x, y = narrowed_shot(shots, i)
-            if not legal:
-                return False
-            outcome, met[i], t = decide(wide(a), wide(b), wide(x), wide(y), MAX_SHOT_CUSHIONS)
-            if outcome == CORNER or t != steps[i]:
-                return False
-    return True
+def first_late_hit(shots: Shots, outcome: Codes, steps: Column, stored: Column, limit: int) -> int:
+    """The first row whose white would hit the red at the `stored` step, past its cushion limit.
+
+    It is -1 if there is none, or if `limit` rows neither do that nor end at the stored step.
+    """
+    n, m, white_x, white_y, red_x, red_y = shots
+    first, misfits = -1, 0
+    for i, t in enumerate(stored):
+        if t >= 0 and t != steps[i]:
+            is_past_limit = outcome[i] == CUSHION_LIMIT and t > steps[i]
+            level = is_past_limit and mirror(fold(t, n[i] - 1), white_x[i]) == red_x[i]
+            if level and mirror(fold(t, m[i] - 1), white_y[i]) == red_y[i]:
+                first = i if first < 0 else first
+            elif (misfits := misfits + 1) >= limit:
+                return -1
+    return first
 
 
 @Kernel
-def first_board(boards: BoardCounts, laws: Laws) -> int:
-    """Its row, or -1. Counts are a result only if they add up to the board's own shots."""
+def first_miscounted_board(boards: BoardCounts, laws: Laws) -> int:
+    """The first row whose counts add up to its shots, and are not those of `laws`, or -1."""
     n, m, shots, carambola, early_hit, corner, cushion_limit = boards
     for i in range(len(n)):
         a, b = n[i] - 1, m[i] - 1

@@ -82,6 +82,19 @@ def _kept_as_arrow(kind: pa.DataType) -> pd.ArrowDtype | None:
     return pd.ArrowDtype(kind) if lossy else None
 
 
+def arrow_column(column: Any) -> pa.ChunkedArray:
+    """A column of a DataFrame, whatever its dtype, or of an Arrow table. NaN becomes null."""
+    if not isinstance(column, pd.Series):
+        return column
+    values = column.array
+    if isinstance(values, pd.Categorical) and values.codes.min(initial=0) >= 0:
+        # Arrow would take a millisecond for each million rows, to find that none is missing.
+        codes, categories = values.codes, pa.array(values.categories)
+        return pa.chunked_array(pa.DictionaryArray.from_arrays(codes, categories, safe=False))
+    is_sparse = isinstance(values, pd.arrays.SparseArray)
+    return pa.chunked_array(pa.array(column.to_numpy() if is_sparse else column, from_pandas=True))
+
+
 def check_names(names: Sequence[object], required: Sequence[str]) -> None:
     if missing := [name for name in required if name not in names]:
         raise InputError(
@@ -143,7 +156,7 @@ def _checked_one_by_one(name: str, values: list[object]) -> Numbers:
     return np.array(checked, np.int64)
 
 
-def kernel_input(columns: Sequence[Numbers], rows: slice) -> Any:
+def kernel_input(columns: Sequence[Numbers], rows: slice = slice(None)) -> Any:
     """A chunk as contiguous int64 arrays, converted only now, while it fits in the cache."""
     return tuple(np.ascontiguousarray(column[rows], np.int64) for column in columns)
 

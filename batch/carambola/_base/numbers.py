@@ -1,4 +1,4 @@
-"""Read a file's column as whole numbers, however they are spelled, and never guess."""
+"""Read an Arrow column as whole numbers, however they are spelled, and never guess."""
 
 import re
 from contextlib import suppress
@@ -17,23 +17,29 @@ NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,4})?", re.ASCII
 THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 
 DIGITS_OF_A_FLOAT = 15
+MISSING_CELLS = "", "NA", "NaN", "nan"
 
 
-def read_numbers(name: str, column: pa.ChunkedArray) -> Numbers:
+def read_numbers(name: str, column: pa.ChunkedArray, missing: int | None = None) -> Numbers:
+    """A cell with no value is refused, unless `missing` is given to stand for it."""
+    if column.type == pa.int64() and not column.null_count:
+        return np.asarray(column)
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     if pa.types.is_string_view(column.type):
         column = column.cast(pa.large_string())
     if column.type not in (pa.string(), pa.large_string()):
+        if missing is not None:
+            column = pc.if_else(column.is_null(nan_is_null=True), missing, column)
         values = whole_numbers(name, column.to_pandas(integer_object_nulls=True))
         return values.astype(np.int64, copy=False)
     cells = one_array(column)
     if cells.null_count:
-        cells = cells.fill_null("")
+        cells = cells.fill_null("" if missing is None else str(missing))
     with suppress(pa.ArrowInvalid):
         if (numbers := _read_by_arrow(cells)) is not None:
             return np.asarray(numbers)
-    return _read_spellings(name, cells)
+    return _read_spellings(name, cells, missing)
 
 
 def _read_by_arrow(cells: pa.StringArray) -> pa.Int64Array | None:
@@ -54,21 +60,23 @@ def _read_by_arrow(cells: pa.StringArray) -> pa.Int64Array | None:
     return cells.cast(pa.float64()).cast(pa.int64())  # A fraction fails.
 
 
-def _read_spellings(name: str, cells: pa.StringArray) -> Numbers:
+def _read_spellings(name: str, cells: pa.StringArray, missing: int | None) -> Numbers:
     """Parse each distinct spelling once, in order of first appearance."""
     encoded = cells.dictionary_encode()
     values = np.empty(len(encoded.dictionary), np.int64)
     for index, spelling in enumerate(encoded.dictionary.to_pylist()):
         try:
-            values[index] = _parse(name, spelling)
+            values[index] = _parse(name, spelling, missing)
         except InputError as error:
             error.row = pc.index(encoded.indices, index).as_py()
             raise
     return values.take(np.asarray(encoded.indices))
 
 
-def _parse(name: str, cell: str) -> int:
+def _parse(name: str, cell: str, missing: int | None) -> int:
     text = cell.strip().strip('"').replace("\N{MINUS SIGN}", "-")
+    if missing is not None and text in MISSING_CELLS:
+        return missing
     if not text:
         raise broken_rule(name, text, "the cell is empty")
     if THOUSANDS_OR_DECIMALS.fullmatch(text):

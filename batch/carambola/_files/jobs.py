@@ -1,30 +1,25 @@
 """What `simulate` and `move` read from a table, and what they write."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 
-import pandas as pd
 import pyarrow as pa
 
 from carambola._balls.many import ball_columns, check_ball_names, move_columns
 from carambola._base.arrow import outcome_array
 from carambola._base.cushions import (
     COMMAND,
-    common_record,
+    common_cushions,
     count_or_name,
     refuse_ignored_column,
     refuse_result_as_wanted,
-    require_agreement,
 )
 from carambola._base.frames import Numbers, check_names
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, bounded
+from carambola._base.stored_results import check_early_hits, check_shots
 from carambola._files.inputs import Input
-from carambola._files.recorded import records_of
+from carambola._files.recorded import cushions_of
 from carambola._shots.simulate import play_columns, shot_columns
-
-_FIRST_CELLS = 100
 
 
 class Job(NamedTuple):
@@ -40,13 +35,16 @@ class Job(NamedTuple):
     added: Sequence[str] = ()
     changed: Sequence[str] = ()
     cushions: int | str | None = None
-    """For the output to record."""
+    """For the output's metadata."""
+    finish: Callable[[], None] = lambda: None
+    """Called after the last block. It may still refuse the table."""
 
 
 def simulate_job(given: int | str | None, table: Input) -> Job:
     is_given = given is not None
-    wanted = count_or_name(given) if is_given else common_record(records_of(table.parquet_files))
+    wanted = count_or_name(given) if is_given else common_cushions(cushions_of(table.parquet_files))
     required = shot_columns(wanted)
+    suggested: set[int | None] = set()
 
     def check(names: list[str]) -> None:
         check_names(names, required)
@@ -58,24 +56,20 @@ def simulate_job(given: int | str | None, table: Input) -> Job:
     def compute(shots: dict[str, Numbers], rows: pa.Table) -> dict[str, Any]:
         endings = play_columns([shots[name] for name in required], wanted, workers=1)
         if not is_given:
-            cells = partial(_cells, shots, rows)
-            require_agreement(rows.column_names, cells, wanted, COMMAND, endings["outcome"])
+            counts = shots[wanted] if isinstance(wanted, str) else wanted
+            suggested.update(check_shots(rows, counts, COMMAND.by_count, shots | endings))
         return {**endings, "outcome": outcome_array(endings["outcome"])}
 
-    return Job(required, required, SHOT_COLUMNS, check, compute, ENDING_COLUMNS, cushions=wanted)
-
-
-def _cells(already_read: dict[str, Numbers], rows: pa.Table, name: str) -> "pd.Series[Any]":
-    """Text becomes whole numbers if it all can, which is quickest. -1 stands for no value."""
-    if name in already_read:
-        return pd.Series(already_read[name], copy=False)
-    with suppress(ValueError, pa.ArrowException):
-        if rows[name].type == pa.string():
-            rows[name][:_FIRST_CELLS].cast(pa.int64())  # Arrow is slow to fail on many.
-            return pd.Series(rows[name].cast(pa.int64()).fill_null(-1).to_numpy(), copy=False)
-    with suppress(ValueError, pa.ArrowException):
-        return pd.Series(rows[name].to_pandas(), copy=False)
-    return pd.Series(-1, range(len(rows)))
+    return Job(
+        required=required,
+        known=required,
+        usual_order=SHOT_COLUMNS,
+        check=check,
+        compute=compute,
+        added=ENDING_COLUMNS,
+        cushions=wanted,
+        finish=lambda: check_early_hits(suggested, COMMAND.by_count),
+    )
 
 
 def move_job(dt: int | None) -> Job:

@@ -50,6 +50,7 @@ class _Player:
             yield finished
             self.advance(count)
             self.rows_played += count
+        self.layout.job.finish()
 
 
 def run(
@@ -90,7 +91,7 @@ def _to_text(player: _Player, source: Source, sink: BinaryIO, dialect: Dialect) 
     """Returns how many cells gained an apostrophe."""
     header, guarded = header_line(dialect, player.layout.no_rows.column_names), 0
     blocks = player.played(partial(encode_delimited, dialect), source.blocks)
-    first = list(islice(blocks, 1))  # If it is refused, not even the header is written.
+    first = list(islice(blocks, 2))  # If a short table is refused, not even the header is written.
     for lines in chain([header], first, blocks):
         sink.write(lines.text)
         guarded += lines.guarded

@@ -14,7 +14,7 @@ from carambola._report.part_file import is_our_footer
 _ADVICE = "give them, as in --cushions 3"
 
 
-def records_of(files: list[Path]) -> Iterator[int | str | None]:
+def cushions_of(files: list[Path]) -> Iterator[int | str | None]:
     """For each a count, the name of a column, or None."""
     manifest_of = cache(read_manifest)
     for file in files:

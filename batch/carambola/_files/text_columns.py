@@ -13,11 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from carambola._base.numbers import DIGITS_OF_A_FLOAT, THOUSANDS_OR_DECIMALS
+from carambola._base.numbers import DIGITS_OF_A_FLOAT, MISSING_CELLS, THOUSANDS_OR_DECIMALS
 from carambola_kernels.arrays import Column
 
 _TO_SHAPE, _TO_POINTS = bytes.maketrans(b"23456789", b"1" * 8), bytes.maketrans(b",", b".")
-_MISSING = "", "NA", "NaN", "nan"
 # A plus sign or a leading zero says more than the number does, as in a telephone number.
 _NUMBER = re.compile(r"-?(?=[.,]?[01])(?:0|1[01]*)?(?:([.,])([01]*))?([eE][+-]?[01]+)?")
 _COLUMNS_AT_ONCE = 64  # One by one, a wide table would spend its time in calls.
@@ -83,7 +82,7 @@ def _number_type(has: int) -> pa.DataType | None:
 
 @lru_cache(maxsize=2**16)
 def _traits(shape: str, delimiter: str) -> int:
-    if shape in _MISSING:
+    if shape in MISSING_CELLS:
         return 0
     if shape in ("inf", "-inf"):
         return Has.INFINITY | Has.NOT_WHOLE

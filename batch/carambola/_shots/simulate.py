@@ -80,10 +80,10 @@ def simulate(
     if isinstance(wanted, str):
         refuse_result_as_wanted(frame.columns.tolist(), wanted, SIMULATE)
     with naming_rows(frame):
-        columns = [whole_numbers(name, frame[name]) for name in required]
-        endings = play_columns(columns, wanted, workers)
+        columns = {name: whole_numbers(name, frame[name]) for name in required}
+        endings = play_columns([columns[name] for name in required], wanted, workers)
     if cushions is None:
-        require_default(frame, SIMULATE, played=endings["outcome"])
+        require_default(frame, SIMULATE, played=columns | endings)
     outcome = pd.Categorical.from_codes(endings["outcome"], dtype=_OUTCOME, validate=False)
     return with_results(frame, {**endings, "outcome": outcome}, wanted)
 
