@@ -125,3 +125,17 @@ def test_the_printed_figures():
     header, row = as_text(table).splitlines()[:2]
     assert " ".join(row.split()) == "mine yes 1,230,000 41% 0.012 0.0091-0.02 5 33 1.50 s"
     assert len(header) == len(row)
+
+
+@pytest.mark.slow
+def test_a_kernel_for_one_shot_gets_its_error_once_with_the_cause(cli, write):
+    write("mine.py", "import numba\nplay = numba.njit(lambda n, m, a, b, c, d: max(n, m))")
+    result = cli("bench", "mine.py:play", "--turns", 0, "--shots", 10)
+    assert (result.code, (result.out + result.err).count("raised TypingError")) == (2, 1)
+    assert "A kernel gets six int64 arrays" in result.err
+
+
+def test_a_kernel_for_three_cushions_is_reminded_that_it_is_not_told_the_number(cli):
+    with pytest.raises(AssertionError, match="not told the cushions; is yours for 5"):
+        carambola.check_kernel(right, cushions=5)
+    assert "not told --cushions" in " ".join(cli("bench", "--help").out.split())

@@ -281,3 +281,20 @@ def test_a_kernel_that_uses_more_cores_than_its_label_has_no_speed(monkeypatch, 
     rows = ranked(on_two_cores, workers=workers, keep_going=True)
     assert rows.fault_kind.dropna().tolist() == kinds
     assert rows.fault.dropna().str.contains("cores, with workers=1").all()
+
+
+@pytest.mark.slow
+@needs_two_cores
+def test_another_thread_can_limit_blas_after_a_benchmark():
+    code = """
+from concurrent.futures import ThreadPoolExecutor
+from threadpoolctl import threadpool_info, threadpool_limits
+
+def limited():
+    with threadpool_limits(1):
+        return max([1, *(pool["num_threads"] for pool in threadpool_info())])
+
+carambola.benchmark({"f": contest.ours(3, 1)}, shots=10, workers=1, turns=1)
+print(ThreadPoolExecutor(1).submit(limited).result())
+"""
+    assert commands.python(QUICKLY + code).out == "1\n"

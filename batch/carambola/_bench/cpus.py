@@ -22,7 +22,7 @@ _SET_BY_THREADPOOLCTL = "KMP_DUPLICATE_LIB_OK"
 def borrowing_cpus(workers: int, for_functions: bool) -> Iterator[Hold]:
     """Yields a hold for the timed turns alone, as a pool that starts under it may stay small.
 
-    The CPUs are settled now, since OpenMP, told to bind its threads, pins the first to call it.
+    The CPUs are chosen now, since under `OMP_PROC_BIND` libgomp pins the thread that loads it.
     """
 
     def release() -> None:
@@ -65,10 +65,10 @@ def _lower_pools(workers: int, stack: ExitStack) -> None:
         if not was_set:
             os.environ.pop(_SET_BY_THREADPOOLCTL, None)
 
-    for pool in ThreadpoolController().lib_controllers:
-        if (threads := pool.num_threads or 0) > workers:
-            stack.callback(pool.set_num_threads, threads)
-            pool.set_num_threads(workers)
+    pools = ThreadpoolController()
+    larger = [pool.filepath for pool in pools.lib_controllers if (pool.num_threads or 0) > workers]
+    # Only its context manager lets other threads limit OpenBLAS again afterwards.
+    stack.enter_context(pools.select(filepath=larger).limit(limits=workers))
     with suppress(KeyError, ValueError):  # Numba's threads have not started.
         numba = sys.modules["numba"]
         numba.threading_layer()  # To ask their number would start them, and spoil a fork.

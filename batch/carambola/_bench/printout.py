@@ -120,7 +120,9 @@ def _shortened(ranking: pd.DataFrame) -> Iterator[str]:
 
 
 def _faults(ranking: pd.DataFrame) -> Iterator[str]:
-    faults = ranking.dropna(subset="fault").drop_duplicates(["kernel", "fault"])
+    """Errors are left out, since the command prints them on standard error."""
+    faults = ranking[ranking.fault_kind.isin(["wrong", "stopped"])]
+    faults = faults.drop_duplicates(["kernel", "fault"])
     for name, fault in zip(faults.kernel, faults.fault, strict=True):
         summary, *details = fault.splitlines()
         wrapped = textwrap.wrap(summary, _WIDTH, initial_indent="  ", subsequent_indent="  ")

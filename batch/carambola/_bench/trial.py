@@ -65,10 +65,12 @@ class Trial:
         shown = [
             name for name in got if name in ENDING_COLUMNS or numbers[name][row] != right[name]
         ]
+        reminder = f"  hint      a kernel is not told the cushions; is yours for {self.cushions}?\n"
         return (
             f"wrong on {wrong.sum():,} of {len(self):,} {self.name}, first at row {row:,}\n"
             f"  expected  {_spell({name: right[name] for name in shown})}\n"
             f"  got       {_spell({name: got[name].iloc[row] for name in shown})}\n"
+            f"{'' if self.cushions == 3 else reminder}"
             f"  see it    {show_command([right[name] for name in SHOT_COLUMNS], self.cushions)}"
         )
 

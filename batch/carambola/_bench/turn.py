@@ -119,4 +119,7 @@ def blaming(action: str) -> Iterator[None]:
             if not frame.filename.startswith(_NOT_THE_USERS)
         )
         kind = type(error).__name__
-        raise InputError(f"{action} raised {kind}{next(places, '')}: {error}") from error
+        message = f"{action} raised {kind}{next(places, '')}: {error}"
+        if "array" in str(error):  # As Numba and NumPy say of code that expects one shot.
+            message += "\nA kernel gets six int64 arrays, with all the shots in one call."
+        raise InputError(message) from error

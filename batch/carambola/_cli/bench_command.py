@@ -57,7 +57,7 @@ def bench(
     A kernel is a function play(n, m, white_x, white_y, red_x, red_y) of six int64 arrays. It
     returns the outcomes, or a dict or table with "outcome" and any of "cushions", "steps", "end_x"
     and "end_y". An outcome is "carambola", "early_hit", "corner" or "cushion_limit", or 0 to 3 in
-    that order.
+    that order. A kernel is not told --cushions, so it must be written for that number.
 
     Each runs in a process of its own. The exit code is 1 if one is wrong, crashes or runs out of
     time, and 2 if one raises, never falls idle or gives a malformed result. The others are ranked.
@@ -92,7 +92,7 @@ def bench(
                 keep_going=True,
             )
             with ignoring_a_closed_pipe():
-                print(as_text(ranking))
+                print(as_text(ranking), flush=True)
             save(ranking)
         if figure:
             carambola.plot.ranking(ranking, figure.add_subplot())
