@@ -322,3 +322,73 @@ def test_the_toolbar_reads_the_value_under_the_mouse(draw, table, cell, value):
     event = MouseEvent("motion_notify_event", ax.figure.canvas, *ax.transData.transform(cell))
     *_, shown = NavigationToolbar2._mouse_event_to_message(event).splitlines()
     assert float(shown.strip("[]")) == value
+
+
+@pytest.mark.parametrize("as_report", [False, True])
+def test_each_dot_has_the_value_of_the_board_that_is_drawn(ax, tmp_path, as_report):
+    report = carambola.sweep(tmp_path, n=range(21, 62, 20), m=range(61, 241), tables="boards")
+    source = report if as_report else report.boards().sample(frac=1, random_state=0)
+    dots = plot.aspect_ratio(source, ax, column="steps_to_corner").collections[0]
+    boards = report.boards().eval("ratio = (m - 1) / (n - 1)").query("ratio < 5")
+    pairs = zip(dots.get_offsets()[:, 0], dots.get_array(), strict=True)
+    drawn = {(ratio, steps) for ratio, steps in pairs if ratio < 5}
+    assert len(drawn) > 200
+    assert drawn <= set(zip(boards.ratio, boards.steps_to_corner, strict=True))
+    assert (1.5, 180) in drawn  # Of 61 by 91, and not of 41 by 61.
+    assert dots.colorbar.ax.get_ylabel() == "steps_to_corner"
+
+
+def test_a_board_with_no_value_does_not_hide_one_that_has_one(ax):
+    boards = carambola.summarize_boards(boards={"n": [21, 41], "m": [21, 41], "v": [7, None]})
+    assert plot.aspect_ratio(boards, ax, column="v").collections[0].get_array().tolist() == [7]
+    with pytest.raises(InputError, match="column v has no values"):
+        plot.aspect_ratio(boards[1:], ax, column="v")
+    with pytest.raises(InputError, match="not both"):
+        plot.aspect_ratio(boards, ax, column="v", color="red")
+
+
+@pytest.mark.parametrize("draw", [plot.aspect_ratio, plot.board_map])
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({name: np.arange(5)} for name in ("c", "s", "linewidths")),
+        *({name: ["red", "blue", "red"]} for name in ("c", "color", "edgecolors")),
+        {"c": pd.Series([0.1, 0.2, 0.3])},
+        {"c": "n"},
+        {"alpha": [0.1, 0.5]},
+        {"s": "n", "data": {"n": [1, 2]}},
+    ],
+)
+def test_an_option_with_a_value_for_each_row_is_refused(ax, draw, options):
+    with pytest.raises(InputError, match="column="):
+        draw(carambola.summarize_boards(n=7, m=range(8, 13)), ax, **options)
+
+
+@pytest.mark.parametrize("name", ["c", "color"])
+@pytest.mark.parametrize("colour", [(1, 0, 0), "red", [[1, 0, 0]], np.array([1.0, 0, 0, 1])])
+def test_one_colour_is_one_value_even_for_three_dots(ax, name, colour):
+    boards = carambola.summarize_boards(n=7, m=[9, 10, 11])
+    [dots] = plot.aspect_ratio(boards, ax, **{name: colour}).collections
+    assert dots.get_facecolor().tolist() == [[1, 0, 0, 1]]
+
+
+@pytest.mark.parametrize("draw", [plot.board_map, plot.aspect_ratio])
+@pytest.mark.parametrize("cmap", ["Greys", "gray", "bone", "coolwarm", "RdGy", "Blues", "turbo"])
+def test_no_carambola_is_a_colour_that_the_scale_lacks(ax, draw, cmap):
+    draw(carambola.summarize_boards(12), ax, cmap=cmap)
+    if draw is plot.board_map:
+        [colour], scale = colours_seen(ax, [(8, 8)]), ax.images[0].cmap
+        in_legend = to_rgba(ax.get_legend().legend_handles[0].get_color())
+    else:
+        [colour], scale = ax.collections[1].get_facecolor(), ax.collections[0].cmap
+        [in_legend] = ax.get_legend().legend_handles[0].get_facecolor()
+    assert np.linalg.norm(scale(np.linspace(0, 1, 256)) - colour, axis=1).min() > 0.24
+    assert np.allclose(in_legend, colour, atol=0.01)
+
+
+def test_a_styles_colour_map_and_grid_do_not_spoil_a_map():
+    with style.context("seaborn-v0_8-whitegrid"):
+        ax = plot.board_map(carambola.summarize_boards(40), Figure().add_subplot())
+        [none] = colours_seen(ax, [(20, 20)])
+    assert np.ptp(none[:3]) > 0.5  # The style's scale is grey.
+    assert not any(line.get_visible() for line in ax.get_xgridlines() + ax.get_ygridlines())

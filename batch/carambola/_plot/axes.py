@@ -10,9 +10,6 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.ticker import AutoLocator, EngFormatter, Formatter, MaxNLocator, ScalarFormatter
 
-GREY = "0.75"
-"""For boards and reds with no carambola."""
-
 MOST_CELLS_DRAWN = 60
 """On an axis. More lines between cells would only darken the picture."""
 
@@ -48,6 +45,7 @@ def frame_as_grid(ax: Axes, rows: tuple[float, float], columns: tuple[float, flo
     ax.set(xlim=(left, right), ylim=(bottom, top))
     height, width = bottom - top, right - left
     sliver = max(height, width) > _MOST_ELONGATED * min(height, width)
+    ax.grid(False)  # A style's grid would run through the middle of the cells.
     ax.set_aspect("auto" if sliver else "equal")
     for axis, span in ((ax.yaxis, height), (ax.xaxis, width)):
         axis.set_major_locator(round_ticks(at_least=2 if span >= 2 else 1))
@@ -69,12 +67,6 @@ def rule_cells(ax: Axes, rows: range, columns: range, colour: str) -> None:
 
 def _cell_edges(centres: range) -> list[float]:
     return [centres.start + (i - 0.5) * centres.step for i in range(len(centres) + 1)]
-
-
-def with_options(defaults: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
-    """Matplotlib would let our `vmin` and `vmax` overrule the caller's `clim`."""
-    overruling = ("vmin", "vmax") if "clim" in options else ()
-    return {name: defaults[name] for name in defaults if name not in overruling} | options
 
 
 def colour_bar(

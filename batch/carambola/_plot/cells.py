@@ -13,14 +13,8 @@ from matplotlib.image import AxesImage
 from numpy.typing import NDArray
 
 from carambola._base.errors import InputError
-from carambola._plot.axes import (
-    GREY,
-    MOST_CELLS_DRAWN,
-    colour_bar,
-    frame_as_grid,
-    rule_cells,
-    with_options,
-)
+from carambola._plot.axes import MOST_CELLS_DRAWN, colour_bar, frame_as_grid, rule_cells
+from carambola._plot.colours import no_carambola_colour, with_options
 from carambola._plot.source import Floats, Source
 
 _MOST_CELLS = 500  # On each axis.
@@ -139,11 +133,12 @@ def _ends_passed(image: AxesImage, values: Floats) -> str:
     return "min" if below else "max" if above else "neither"
 
 
-def draw_grey(ax: Axes, cells: Cells, label: str) -> None:
-    """Veil each cell by its share of zeros, so that the grey holds whatever the colours' scale."""
+def draw_zeros(ax: Axes, cells: Cells, label: str) -> None:
+    """Cover each cell in proportion to its zeros, in a colour that is not on the scale."""
     means, shares = ax.images[-1], cells.zeros / cells.counts.clip(1)
-    clear_to_grey = LinearSegmentedColormap.from_list("veil", [to_rgba(GREY, 0), to_rgba(GREY)])
-    veil: dict[str, Any] = {"cmap": clear_to_grey, "norm": Normalize(0, 1)}
+    colour = no_carambola_colour(ax, means.cmap)
+    clear_to_opaque = LinearSegmentedColormap.from_list("", [to_rgba(colour, 0), to_rgba(colour)])
+    cover: dict[str, Any] = {"cmap": clear_to_opaque, "norm": Normalize(0, 1)}
     ax.imshow(
         _squared(shares),
         extent=means.get_extent(),
@@ -151,13 +146,13 @@ def draw_grey(ax: Axes, cells: Cells, label: str) -> None:
         aspect=ax.get_aspect(),
         zorder=means.get_zorder(),
         mouseover=False,  # The toolbar then reads the value beneath.
-        **veil,
+        **cover,
         **_AVERAGED,
     )
     if (lone := cells.lone & (shares > 0)).any():
         across, down = cells.middles(lone)
-        ax.scatter(across, down, c=shares[lone], **veil, **_DOTS)
-    ax.plot([], [], "s", color=GREY, label=label)
+        ax.scatter(across, down, c=shares[lone], **cover, **_DOTS)
+    ax.plot([], [], "s", color=colour, label=label)
 
 
 def _span(centres: range, count: int) -> tuple[float, float]:

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from carambola._base.frames import Tabular
 from carambola._base.wording import plural
 from carambola._plot.axes import caption, given_or_new
-from carambola._plot.cells import draw_grey, draw_means, gathered
+from carambola._plot.cells import draw_means, draw_zeros, gathered
+from carambola._plot.colours import refuse_values_by_row
 from carambola._plot.source import Source, of_boards, of_reds
 from carambola._report.reader import Report
 
@@ -22,9 +23,10 @@ def board_map(
 ) -> Axes:
     """Draw the carambolas of each `n` by `m` board, or any other column.
 
-    Boards with no carambola are grey. Past 500 sides a cell stands for a block of boards. It shows
-    their mean, and is grey in proportion to those that have none. Cells that share a pixel are
-    averaged, and a small one with few neighbours is drawn as a dot.
+    Boards with no carambola are grey, or another colour if the colour map has greys of its own.
+    With over 500 values of `n` or `m`, a cell stands for a block of boards. It shows their mean,
+    and is grey in proportion to those that have none. Cells that share a pixel are averaged, and a
+    small one with few neighbours is drawn as a dot.
 
     Parameters
     ----------
@@ -53,12 +55,13 @@ def board_map(
     >>> carambola.plot.board_map(boards, column="share", cmap="magma", vmax=0.1).get_title()
     'share by board'
     """
+    refuse_values_by_row(options)
     source = of_boards(report, column)
     cells = gathered(source, column)
     ax = given_or_new(ax)
     draw_means(ax, cells, column, "boards", colorbar, options)
     if column == "carambola":
-        draw_grey(ax, cells, "no carambola")
+        draw_zeros(ax, cells, "no carambola")
     ax.set(xlabel="m", ylabel="n")
     caption(ax, _title(column, "board", source))
     return ax
@@ -99,11 +102,12 @@ def red_map(
     >>> carambola.plot.red_map(carambola.summarize_reds(60), norm="log").get_title()
     'Carambolas by red'
     """
+    refuse_values_by_row(options)
     cells = gathered(of_reds(reds, column), column)
     ax = given_or_new(ax)
     draw_means(ax, cells, column, "reds", colorbar, options)
     if column == "carambola":
-        draw_grey(ax, cells, "none on these boards")
+        draw_zeros(ax, cells, "none on these boards")
     ax.set(xlabel="red_y (column)", ylabel="red_x (row)")
     caption(ax, _title(column, "red", cells.source))
     return ax

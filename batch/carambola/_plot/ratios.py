@@ -1,23 +1,30 @@
 """The boards' counts against their shape. With sides `a + 1 <= b + 1`, the ratio is `b / a`."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.ticker import LogLocator, MultipleLocator
+from numpy.typing import NDArray
 
 from carambola._base.errors import InputError
 from carambola._base.frames import Tabular
-from carambola._plot.axes import GREY, caption, colour_bar, given_or_new, round_ticks, with_options
+from carambola._plot.axes import caption, colour_bar, given_or_new, round_ticks
+from carambola._plot.colours import no_carambola_colour, refuse_values_by_row, with_options
 from carambola._plot.source import Batch, Floats, Integers, Source, of_boards
 from carambola._report.reader import Report
 
 _RATIO_BINS, _SHARE_BINS = 800, 400
+_STYLE: dict[str, Any] = {"s": 7, "linewidths": 0, "rasterized": True}
 
 
-def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None, **options: Any) -> Axes:
+def aspect_ratio(
+    report: "Report | Tabular", ax: Axes | None = None, *, column: str | None = None, **options: Any
+) -> Axes:
     """Draw each board's scoring reds, scaled by its shorter side, against its aspect ratio.
 
     Sides are measured from wall to wall, so they are `n - 1` and `m - 1`. A full leg is as long as
@@ -32,10 +39,13 @@ def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None, **options: 
         A report with the `boards` table, or that table's `n`, `m` and `carambola`.
     ax : Axes, optional
         Where to draw; by default a new figure.
+    column : str, optional
+        A numeric column to colour the dots by, in place of the shorter side. Boards with a missing
+        or infinite value are left out.
     options
-        Other keywords go to `scatter`. Dots are coloured by the shorter side, unless you give a
-        `color` or a `label`. Then they have one colour, and several calls can share one axes and
-        its legend.
+        Other keywords go to `scatter`, each with one value for all dots. With a `color` or a
+        `label`, and no `column`, the dots have one colour, and several calls can share one axes
+        and its legend.
 
     Returns
     -------
@@ -47,17 +57,31 @@ def aspect_ratio(report: "Report | Tabular", ax: Axes | None = None, **options: 
     >>> four = carambola.summarize_boards(60, cushions=4)
     >>> carambola.plot.aspect_ratio(four, ax, color="black", label="4 cushions").get_title()
     'Count against aspect ratio'
+    >>> ax = carambola.plot.aspect_ratio(four, column="cushions_to_corner")
+    >>> ax.collections[0].colorbar.ax.get_ylabel()
+    'cushions_to_corner'
     """
+    refuse_values_by_row(options)
+    if (colour := options.pop("c", None)) is not None:  # `scatter` may take (1, 0, 0) for values.
+        options["color"] = colour
+    if column is not None and "color" in options:
+        raise InputError("give either a column to colour the dots by, or one color, not both")
     source = of_boards(report, "carambola")
     widest = _widest_ratio(source)
-    dots = _thinned(source, widest)
+    batches = map(_dots, source.batches)
+    if column is not None:
+        batches = map(_with_values, batches, of_boards(report, column).batches)
+    dots = _thinned(batches, widest)
+    if not len(dots.a):
+        raise InputError(f"column {column} has no values to draw")
 
     ax = given_or_new(ax)
-    style: dict[str, Any] = {"s": 7, "linewidths": 0, "rasterized": True}
-    if "color" in options or "label" in options:
-        ax.scatter(dots.ratio, dots.share, **(style | options))
+    if column is not None:
+        _colour_by_column(ax, dots, column, options)
+    elif "color" in options or "label" in options:
+        ax.scatter(dots.ratio, dots.share, **(_STYLE | options))
     else:
-        _colour_by_side(ax, dots, style, options)
+        _colour_by_side(ax, dots, options)
     if dots.ratio.max() == widest:
         ax.plot(widest, 1, ">", color=rcParams["text.color"], ms=3, label="and longer")
     ax.xaxis.set_major_locator(MultipleLocator(1) if ax.get_xlim()[1] < 10 else round_ticks())
@@ -71,6 +95,7 @@ class _Dots(NamedTuple):
     a: Integers
     ratio: Floats
     share: Floats  # Of a full leg, that scores.
+    value: NDArray[Any]  # To colour by.
 
 
 def _dots(batch: Batch) -> _Dots:
@@ -83,7 +108,12 @@ def _dots(batch: Batch) -> _Dots:
         raise InputError(f"a {n[i]} by {m[i]} board cannot have {carambolas[i]:.12g} carambolas")
     # A leg of `a` steps has `a - 1` cells, so adding one lets small boards meet large ones.
     share = np.where(carambolas > 0, (reds_per_corner + 1) / a, 0)
-    return _Dots(a, b / a, share)
+    return _Dots(a, b / a, share, value=a)
+
+
+def _with_values(dots: _Dots, same_boards: Batch) -> _Dots:
+    _, _, values = same_boards
+    return _Dots._make(field[np.isfinite(values)] for field in dots._replace(value=values))
 
 
 def _widest_ratio(source: Source) -> int:
@@ -96,32 +126,48 @@ def _widest_ratio(source: Source) -> int:
     return math.ceil(settled) + 1
 
 
-def _thinned(source: Source, widest: int) -> _Dots:
+def _thinned(batches: Iterable[_Dots], widest: int) -> _Dots:
     """The largest board in each bin of the picture. The largest come last, to be drawn on top."""
     bins = (_RATIO_BINS + 1) * (_SHARE_BINS + 1)
-    kept = _Dots(np.zeros(bins, np.int64), np.zeros(bins), np.zeros(bins))
-    for a, ratio, share in map(_dots, source.batches):
+    kept = _Dots(np.zeros(bins, np.int64), *np.zeros((3, bins)))
+    for a, ratio, share, values in batches:
         ratio = np.minimum(ratio, widest)
         row = np.ceil(share * _SHARE_BINS).astype(np.int64)
         column = ((ratio - 1) / (widest - 1) * _RATIO_BINS).astype(np.int64)
         bin_of = row * (_RATIO_BINS + 1) + column
         np.maximum.at(kept.a, bin_of, a)
-        largest = kept.a[bin_of] == a
-        kept.ratio[bin_of[largest]] = ratio[largest]
-        kept.share[bin_of[largest]] = share[largest]
+        largest = np.flatnonzero(kept.a[bin_of] == a)
+        filled, first_in_bin = np.unique(bin_of[largest], return_index=True)
+        drawn = largest[first_in_bin]
+        kept.ratio[filled], kept.share[filled] = ratio[drawn], share[drawn]
+        kept.value[filled] = values[drawn]
     filled = np.flatnonzero(kept.a)
     order = filled[np.argsort(kept.a[filled])]
-    return _Dots(kept.a[order], kept.ratio[order], kept.share[order])
+    return _Dots._make(field[order] for field in kept)
 
 
-def _colour_by_side(ax: Axes, dots: _Dots, style: dict[str, Any], options: dict[str, Any]) -> None:
-    a, ratio, share = dots
-    scores = share > 0
-    colours: dict[str, Any] = {"c": a[scores], "cmap": "plasma_r"}
+def _colour_by_column(ax: Axes, dots: _Dots, column: str, options: dict[str, Any]) -> None:
+    grey = dots.share == 0 if column == "carambola" else np.zeros(len(dots.a), bool)
+    coloured = _scatter(ax, dots, grey, _STYLE | options)
+    colour_bar(ax, coloured, str(column), whole=bool((dots.value % 1 == 0).all()))
+
+
+def _colour_by_side(ax: Axes, dots: _Dots, options: dict[str, Any]) -> None:
+    defaults = _STYLE | {"cmap": "plasma_r"}
     if "norm" not in options:
-        colours |= {"norm": "log", "vmin": 2, "vmax": max(a.max(), 10)}
-    coloured = ax.scatter(ratio[scores], share[scores], **with_options(style | colours, options))
-    ax.scatter(ratio[~scores], share[~scores], color=GREY, label="no carambola", **style)
+        defaults |= {"norm": "log", "vmin": 2, "vmax": max(dots.a.max(), 10)}
+    coloured = _scatter(ax, dots, dots.share == 0, with_options(defaults, options))
     ticks = None if "norm" in options else LogLocator(subs=(1, 3))
     bar = colour_bar(ax, coloured, "short side", ticks=ticks, format="{x:,.0f}")
     bar.minorticks_off()
+
+
+def _scatter(
+    ax: Axes, dots: _Dots, grey: NDArray[np.bool_], options: dict[str, Any]
+) -> PathCollection:
+    """Returns the dots that are coloured by value."""
+    coloured = ax.scatter(dots.ratio[~grey], dots.share[~grey], c=dots.value[~grey], **options)
+    if grey.any():
+        colour = no_carambola_colour(ax, coloured.cmap)
+        ax.scatter(dots.ratio[grey], dots.share[grey], color=colour, label="no carambola", **_STYLE)
+    return coloured
