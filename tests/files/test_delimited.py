@@ -1,6 +1,8 @@
 import csv
 import io
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -22,6 +24,12 @@ VARIANTS = {
     "semicolons": CLEAN.replace(",", ";"),
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
+    "single spaces": CLEAN.replace(",", " "),
+    "single spaces from numpy": "# " + CLEAN.replace(",", " ").replace("1200", f"{1200:.18e}"),
+    "single spaces and a title": "n and m, of my shots\n\n" + CLEAN.replace(",", " "),
+    "single spaces, quotes and a trailing one": CLEAN.replace(",", " ").replace(" 3\n", ' "3" \n'),
+    "a title that lists the columns": f"{HEADER.replace(',', ' ')}\n{CLEAN}",
+    "a title of numbers": f"Seeds 1 2 3 4 5 6\n{CLEAN}",
     "byte-order mark": "\ufeff" + CLEAN,
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
@@ -92,6 +100,9 @@ def test_a_bad_row_is_named_by_the_files_own_line(simulate, row, message):
         ("n,m,white_x,white_y,red_x\n4,6,0,0,1\n", "missing column red_y"),
         (f"{HEADER},N\n{ROWS[0]},4\n", "column n appears more than once"),
         (f'{HEADER}, note\n{ROWS[0]}, "a, b"\n', "remove the space before it"),
+        (CLEAN.replace(",", "  "), "line 1: the columns are aligned with several spaces"),
+        (HEADER.replace(",", " ") + "\n   4  6  0  0  1  3", "line 2: the columns are aligned"),
+        (CLEAN.replace(",", " ").replace("red_y", "y"), "missing column red_y"),
         (ROWS[0], "no header found"),
         (f"{ROWS[0]}\n{CLEAN}", "no header found above the data"),
         (f"{HEADER},note\n{ROWS[0]},\n4,6,0,0,1,3,0,\n", "line 3: the row has 8 cells"),
@@ -104,7 +115,7 @@ def test_a_bad_row_is_named_by_the_files_own_line(simulate, row, message):
         (f"{CLEAN}\ufeffid,{HEADER.upper()}\n1,{ROWS[0]}", "line 4: this is a second header"),
         *((empty, "the input is empty") for empty in ("", "\n", "\ufeff")),
     ],
-    ids=range(16),
+    ids=range(19),
 )
 def test_an_ambiguous_layout_is_refused(simulate, content, message):
     result = simulate(content)
@@ -198,3 +209,19 @@ def test_a_block_of_a_wide_table_has_a_bounded_size(columns, most):
     text = io.StringIO(HEADER + ",k" * columns + "\n" + row * (3 * 2**23 // len(row)))
     blocks = delimited.read_delimited(text, HEADER.split(",")).blocks
     assert max(len(block.args[0]) for block in blocks) <= most + 2**21 + 2 * len(row)
+
+
+def test_savetxt_gives_the_same_result_with_spaces_as_with_commas(simulate):
+    def played(separator):
+        text, header = io.StringIO(), f"id,{HEADER},weight".replace(",", separator)
+        np.savetxt(text, [[1, 4, 6, 0, 0, 1, 3, 9.1]], delimiter=separator, header=header)
+        return simulate(text.getvalue())
+
+    assert played(" ") == played(",")
+    assert ",carambola,3," in played(" ").out
+
+
+def test_text_and_missing_cells_between_spaces_pass_through(simulate):
+    shots = pd.DataFrame([ROWS[0].split(",")] * 3, columns=HEADER.split(","))
+    shots = shots.assign(note=['a "b" c', None, "d,e"], more=[None, None, "f"])
+    assert simulate(shots.to_csv(sep=" ")) == simulate(shots.to_csv())

@@ -22,6 +22,7 @@ from tests.files.test_delimited import HEADER, ROWS
 SHOT = dict(zip(oracle.SHOT, [7, 10, 0, 0, 4, 2], strict=True))
 BALL = {"width": 9, "height": 7, "x": 1, "y": 2, "vx": 3, "vy": 4, "dt": 5}
 LONG = 2**63 - 1
+FLOATS = [9.1, 10.3, -100.7, 0, 1e-300, 5e-324, 1 / 3]
 
 # The first letter keeps pandas from reading a number.
 texts = st.text(st.sampled_from(list("a é,;|\"'\n\t=-.0\\")), max_size=12).map("t{}".format)
@@ -146,6 +147,12 @@ def test_an_index_is_never_moved(cli):
         ([*["2e5"] * 50, "0.5"], "double", [*[2e5] * 50, 0.5]),
         ([*["1"] * 50, "0.5"], "double", [*[1] * 50, 0.5]),
         (["", ""], "string", [None, None]),
+        (["True", "False", ""], "bool", [True, False, None]),
+        ([*["NA"] * 50, "TRUE", " FALSE"], "bool", [*[None] * 50, True, False]),
+        (["true", "false"], "bool", [True, False]),
+        ([f"{value:.18e}" for value in FLOATS], "double", FLOATS),
+        ([f"{value:.17g}" for value in FLOATS], "double", FLOATS),
+        (["0.1000000000000000055511151231257827", "2"], "double", [0.1, 2]),
         *(
             (cells, "string", cells)
             for cells in (
@@ -155,6 +162,12 @@ def test_an_index_is_never_moved(cli):
                 ["12E3", "2e5", "17"],
                 ["NA", "NaN", "inf"],
                 ["1", "-", "."],
+                [*["True"] * 50, "1"],
+                ["True", "inf"],
+                ["T", "F"],
+                ["9.099999999999999646e+00"],
+                ["9.100000000000000001"],
+                ["1e-999", "0.5"],
                 [str(LONG + 1), "1"],
             )
         ),

@@ -20,7 +20,14 @@ from carambola._base.errors import InputError
 from carambola._base.wording import plural
 from carambola._files import records
 from carambola._files.block import Block, Source, proper_names
-from carambola._files.header import HEAD_LINES, Header, find_header, is_blank, looks_like_data
+from carambola._files.header import (
+    ALIGNED,
+    HEAD_LINES,
+    Header,
+    find_header,
+    is_blank,
+    looks_like_data,
+)
 
 
 def read_delimited(stream: TextIO, known: Sequence[str]) -> Source:
@@ -142,6 +149,8 @@ def _wrong_width(rows: Iterator[tuple[int, list[str]]], header: Header) -> Input
             fault = f"so column {names[len(cells)]} has no value"
         elif may_trail and is_blank(cells[len(names) :]):
             continue
+        elif header.delimiter == " " and "" in cells[:-1]:
+            return InputError(f"line {line}: {ALIGNED}")
         elif any(re.match(r'\s+"', cell) for cell in cells):
             fault = "since a quote counts only at the start of a cell; remove the space before it"
         else:

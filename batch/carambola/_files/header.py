@@ -11,6 +11,7 @@ from carambola._files.block import proper_names
 
 HEAD_LINES = 200
 MAX_COLUMNS = 2**14  # As in a spreadsheet.
+ALIGNED = "the columns are aligned with several spaces; separate them with one space, or a comma"
 
 _DELIMITERS = ",;\t|"
 _NUMBERS_IN_A_DATA_ROW = 6
@@ -37,12 +38,18 @@ def looks_like_data(cells: Iterable[str]) -> bool:
 
 def find_header(lines: list[str], known: Sequence[str]) -> Header:
     """The header is the first line with the most known names, above any row of numbers."""
-    header = max(_candidates(lines, known), key=lambda found: len(set(found.ours)), default=None)
+    candidates = list(_candidates(lines, known, _DELIMITERS))
+    # A title has spaces too, so they separate cells only if nothing else gives a whole header.
+    if all(len(found.ours) < _NUMBERS_IN_A_DATA_ROW for found in candidates):
+        candidates += _candidates(lines, known, " ")
+    header = max(candidates, key=lambda found: len(found.ours), default=None)
     if header is None:
         raise InputError(
             f"no header found above the data, within {HEAD_LINES} lines: one line must name the "
-            f"columns {', '.join(known)}, between commas, semicolons, tabs or bars"
+            f"columns {', '.join(known)}, between commas, semicolons, tabs, bars or single spaces"
         )
+    if header.delimiter == " " and "  " in lines[header.end - 1].rstrip():
+        raise InputError(f"line {header.end}: {ALIGNED}")
     reader = csv.reader(lines[header.end :], delimiter=header.delimiter)
     rows = [_not_too_wide(row) for row in reader if not is_blank(row)]
     names = header.names
@@ -58,13 +65,15 @@ def _not_too_wide(row: list[str]) -> list[str]:
     return row
 
 
-def _candidates(lines: list[str], known: Sequence[str]) -> Iterator[Header]:
+def _candidates(lines: list[str], known: Sequence[str], delimiters: str) -> Iterator[Header]:
     found = False
     for start in range(len(lines)):
-        for delimiter in _DELIMITERS:
+        for delimiter in delimiters:
             reader = csv.reader(islice(lines, start, None), delimiter=delimiter)
             # Below a header, this separator may be mere text in one cell.
             cells = next(reader)[:MAX_COLUMNS] if found else _not_too_wide(next(reader))
+            if delimiter == " " and cells[:1] == ["#"]:  # `np.savetxt` starts a header with "# ".
+                cells[:2] = [" ".join(cells[:2])]
             names = proper_names(cells, known)
             ours = {name: cell for name, cell in zip(names, cells, strict=True) if name in known}
             if any(cell != cell.strip() for cell in ours.values()):  # Spaces are only layout here.

@@ -13,7 +13,7 @@ from carambola._files.header import Header
 BLOCK_CHARS = 2**21
 MAX_RECORD_CHARS = 2**24
 
-_QUOTED = r'"(?:[^"]++|"")*+" *+'
+_QUOTED = r'"(?:[^"]++|"")*+"'
 
 
 def blocks_of_records(stream: TextIO, text: str, header: Header) -> Iterator[tuple[int, bytes]]:
@@ -83,8 +83,9 @@ def without_trailing_separators(text: bytes, header: Header) -> bytes:
     """
     separator, columns = re.escape(header.delimiter), len(header.names)
     repeats = "+" if header.names[-1] in header.ours else f"{{{header.row_width - columns}}}"
-    cell = rf"(?>{_QUOTED}|[^{separator}\r\n]*)"
+    padding = "" if header.delimiter == " " else " *+"
+    cell = rf"(?>{_QUOTED}{padding}|[^{separator}\r\n]*)"
     whole_row = rf"{cell}(?:{separator}{cell}){{{columns - 1}}}"
-    trailing = rf"(?:{separator} *){repeats}(?=[\r\n])"
+    trailing = rf"(?:{separator}{padding}){repeats}(?=[\r\n])"
     any_other_row = rf"{cell}(?:{separator}{cell})*"
     return re.sub(f"({whole_row}){trailing}|({any_other_row})".encode(), rb"\1\2", text)

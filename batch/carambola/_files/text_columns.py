@@ -1,7 +1,7 @@
 """Give the columns of a text file the names and types that they should have in Parquet.
 
-A column becomes numbers only if that changes no cell's meaning. The rules look at a cell's *shape*,
-in which every digit but 0 is 1, so they run once for each of a few shapes and not for every cell.
+A column becomes numbers or booleans only if that changes no cell's meaning. The rules look at a
+cell's *shape*, in which every digit but 0 is 1, so they run once for each shape and not each cell.
 """
 
 import re
@@ -17,6 +17,7 @@ from carambola._base.numbers import DIGITS_OF_A_FLOAT, MISSING_CELLS, THOUSANDS_
 from carambola_kernels.arrays import Column
 
 _TO_SHAPE, _TO_POINTS = bytes.maketrans(b"23456789", b"1" * 8), bytes.maketrans(b",", b".")
+_BOOLEANS = "True", "False", "TRUE", "FALSE", "true", "false"
 # A plus sign or a leading zero says more than the number does, as in a telephone number.
 _NUMBER = re.compile(r"-?(?=[.,]?[01])(?:0|1[01]*)?(?:([.,])([01]*))?([eE][+-]?[01]+)?")
 _COLUMNS_AT_ONCE = 64  # One by one, a wide table would spend its time in calls.
@@ -26,9 +27,9 @@ _FIRST_DECIMALS_BIT, _MOST_DECIMALS = 16, 46
 class Has(IntFlag):
     """What a cell has, or any cell of a column. A higher bit stands for each count of decimals."""
 
-    TEXT, DIGITS, NOT_WHOLE, INFINITY = auto(), auto(), auto(), auto()
+    TEXT, BOOLEAN, DIGITS, NOT_WHOLE, INFINITY = auto(), auto(), auto(), auto(), auto()
     POINT, COMMA, NEEDLESS_ZERO, UNSIGNED_EXPONENT = auto(), auto(), auto(), auto()
-    MANY_DIGITS, LOSS_IN_A_FLOAT = auto(), auto()
+    MANY_DIGITS, LONG_INTEGER = auto(), auto()
 
 
 class ColumnTypes:
@@ -47,12 +48,12 @@ class ColumnTypes:
         for start in range(0, len(undecided), _COLUMNS_AT_ONCE):
             places = undecided[start : start + _COLUMNS_AT_ONCE]
             cells = pa.concat_arrays([chunk for place in places for chunk in columns[place].chunks])
-            numbers, traits = _numbers_and_traits(cells, self._delimiter)
+            values, traits = _values_and_traits(cells, self._delimiter)
             self._note(places, np.bitwise_or.reduce(traits.reshape(-1, len(rows)), axis=1))
             for place, first in zip(places, range(0, len(cells), len(rows)), strict=True):
                 try:
-                    if kind := _number_type(int(self._seen[place])):
-                        columns[place] = numbers.slice(first, len(rows)).cast(kind)
+                    if kind := _type_of(int(self._seen[place])):
+                        columns[place] = values.slice(first, len(rows)).cast(kind)
                 except pa.ArrowInvalid:  # It is past int64.
                     self._note([place], Has.TEXT)
         fields = map(pa.Field.with_type, self._fields, (column.type for column in columns))
@@ -64,9 +65,11 @@ class ColumnTypes:
 
 
 @lru_cache
-def _number_type(has: int) -> pa.DataType | None:
+def _type_of(has: int) -> pa.DataType | None:
     """None for text, which loses nothing, and so is the answer to any doubt."""
-    if has & Has.TEXT or not has & Has.DIGITS:
+    if has == Has.BOOLEAN:
+        return pa.bool_()
+    if has & (Has.TEXT | Has.BOOLEAN) or not has & Has.DIGITS:
         return None
     if not has & Has.NOT_WHOLE:
         return pa.int64()
@@ -75,7 +78,7 @@ def _number_type(has: int) -> pa.DataType | None:
         has & Has.NEEDLESS_ZERO and decimals_differ,  # Versions 3.9 and 3.10, or 950 and 1.700.
         has & Has.UNSIGNED_EXPONENT and not has & (Has.POINT | Has.COMMA),  # A code such as 12E3.
         has & Has.POINT and has & Has.COMMA,
-        has & Has.LOSS_IN_A_FLOAT,
+        has & Has.LONG_INTEGER,
     )
     return None if any(doubts) else pa.float64()
 
@@ -84,6 +87,8 @@ def _number_type(has: int) -> pa.DataType | None:
 def _traits(shape: str, delimiter: str) -> int:
     if shape in MISSING_CELLS:
         return 0
+    if shape in _BOOLEANS:
+        return Has.BOOLEAN
     if shape in ("inf", "-inf"):
         return Has.INFINITY | Has.NOT_WHOLE
     if not (number := _NUMBER.fullmatch(shape)):
@@ -101,23 +106,23 @@ def _traits(shape: str, delimiter: str) -> int:
         Has.NEEDLESS_ZERO: decimals.endswith("0") and decimals != "0",
         Has.UNSIGNED_EXPONENT: exponent[1:].isdigit(),
         Has.MANY_DIGITS: not is_whole and (is_long or exponent),
-        Has.LOSS_IN_A_FLOAT: is_whole and is_long,
+        Has.LONG_INTEGER: is_whole and is_long,
     }
     decimals_bit = 1 << (_FIRST_DECIMALS_BIT + min(len(decimals), _MOST_DECIMALS))
     return decimals_bit + Has.DIGITS + sum(trait for trait, is_there in found.items() if is_there)
 
 
-def _numbers_and_traits(cells: pa.StringArray, delimiter: str) -> tuple[pa.StringArray, Column]:
-    """Each cell spelled as Arrow casts it, or null if it is no number, and what it `Has`."""
+def _values_and_traits(cells: pa.StringArray, delimiter: str) -> tuple[pa.StringArray, Column]:
+    """Each cell spelled as Arrow casts it, or null if it is text or missing, and what it `Has`."""
     cells = pc.ascii_trim_whitespace(cells.fill_null(""))
     shapes = _translated(cells, _TO_SHAPE).dictionary_encode()
     of_shapes = [_traits(shape, delimiter) for shape in shapes.dictionary.to_pylist()]
     traits = np.array(of_shapes, np.int64).take(np.asarray(shapes.indices))
-    is_number = (traits & (Has.DIGITS | Has.INFINITY)) > 0
-    numbers = pc.if_else(is_number, _translated(cells, _TO_POINTS), None)
+    has_value = (traits & (Has.DIGITS | Has.INFINITY | Has.BOOLEAN)) > 0
+    values = pc.if_else(has_value, _translated(cells, _TO_POINTS), None)
     if len(long := np.flatnonzero(traits & Has.MANY_DIGITS)):
-        traits[long[_rounded_in_a_float(numbers.take(long))]] |= Has.LOSS_IN_A_FLOAT
-    return numbers, traits
+        traits[long[_rounded_in_a_float(values.take(long))]] |= Has.TEXT
+    return values, traits
 
 
 def _translated(cells: pa.StringArray, table: bytes) -> pa.StringArray:
@@ -127,14 +132,24 @@ def _translated(cells: pa.StringArray, table: bytes) -> pa.StringArray:
 
 
 def _rounded_in_a_float(written: pa.StringArray) -> Column:
-    """The places of those whose significant digits would change."""
-    stored = written.cast(pa.float64()).cast(pa.string())
-    respelled = np.flatnonzero(pc.not_equal(written, stored))
-    before, after = (
-        pc.ascii_trim(pc.replace_substring_regex(cells.take(respelled), r"[eE].*|[-.]", ""), "0")
-        for cells in (written, stored)
-    )
-    return respelled[np.flatnonzero(pc.not_equal(before, after))]
+    """The places of the cells that their float, printed with as many digits, does not give back."""
+    floats = written.cast(pa.float64())
+    shortest = floats.cast(pa.string())
+    doubtful = np.flatnonzero(pc.not_equal(written, shortest))
+    digits = _significant_digits(written.take(doubtful))
+    differs = pc.not_equal(digits, _significant_digits(shortest.take(doubtful)))
+    doubtful, digits = doubtful[np.asarray(differs)], digits.filter(differs)
+
+    # Arrow prints only the shortest digits, so Python prints the rest, such as `np.savetxt`'s 19.
+    decimals = np.asarray(pc.binary_length(digits)) - 1
+    pairs = zip(decimals.tolist(), np.asarray(floats)[doubtful].tolist(), strict=True)
+    printed = pa.array([f"{value:.{places}e}" for places, value in pairs], pa.string())
+    is_rounded = pc.not_equal(digits, _significant_digits(printed))
+    return np.compress(is_rounded, doubtful)
+
+
+def _significant_digits(numbers: pa.StringArray) -> pa.StringArray:
+    return pc.ascii_trim(pc.replace_substring_regex(numbers, r"[eE].*|[-.]", ""), "0")
 
 
 def _with_every_name(names: list[str]) -> list[str]:
