@@ -148,7 +148,8 @@ def _thinned(batches: Iterable[_Dots], widest: int) -> _Dots:
 
 def _colour_by_column(ax: Axes, dots: _Dots, column: str, options: dict[str, Any]) -> None:
     grey = dots.share == 0 if column == "carambola" else np.zeros(len(dots.a), bool)
-    coloured = _scatter(ax, dots, grey, _STYLE | options)
+    defaults = _STYLE | {"cmap": "viridis"}  # A style's own may start at the background's white.
+    coloured = _scatter(ax, dots, grey, defaults | options)
     colour_bar(ax, coloured, str(column), whole=bool((dots.value % 1 == 0).all()))
 
 
