@@ -3,11 +3,11 @@
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 
 class Layout(NamedTuple):
-    dtype: str
+    dtype: DTypeLike
     dimensions: int
     readonly: bool = False
     contiguous: bool = True

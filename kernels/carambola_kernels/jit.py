@@ -120,7 +120,8 @@ def _numba_type(annotation: Any) -> Any:
 
     Numba converts nothing inside a named tuple: its read-only fields need read-only arrays.
     """
-    from numba import types
+    import numpy as np
+    from numba import from_dtype, types
 
     if annotation is int:
         return types.int64
@@ -131,7 +132,7 @@ def _numba_type(annotation: Any) -> Any:
         return types.BaseTuple.from_types([_numba_type(field) for field in fields], annotation)
     dtype, dimensions, readonly, contiguous = annotation.__metadata__[0]
     order: Any = "C" if contiguous else "A"
-    return types.Array(getattr(types, dtype), dimensions, order, readonly, aligned=contiguous)
+    return types.Array(from_dtype(np.dtype(dtype)), dimensions, order, readonly, aligned=contiguous)
 
 
 @contextmanager

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy import float32, int32, int64, uint32
 
-from carambola_kernels.arrays import Column, Endings, Shots
+from carambola_kernels.arrays import Column, Endings
 from carambola_kernels.constants import CARAMBOLA, CORNER, CUSHION_LIMIT, EARLY_HIT, ILLEGAL
-from carambola_kernels.few_cushions import gap, narrowed_shot
+from carambola_kernels.halves import HalvedShots, gap, narrowed_shot
 from carambola_kernels.jit import Kernel, helper
 
 MAX_CUSHIONS_BY_LAPS = 200
@@ -46,13 +46,15 @@ _Lanes = Any  # NumPy has no type that names a record's fields.
 
 
 @Kernel
-def play_by_laps(shots: Shots, most: int, each: Column, endings: Endings) -> None:
+def play_by_laps(shots: HalvedShots, most: int, each: Column, endings: Endings) -> None:
     """Each shot wants its count in `each` or, if that is empty, `most`."""
     _play_blocks(shots, most, each, endings, np.empty(1, _LANES))
 
 
 @helper
-def _play_blocks(shots: Shots, most: int, each: Column, endings: Endings, record: _Lanes) -> None:
+def _play_blocks(
+    shots: HalvedShots, most: int, each: Column, endings: Endings, record: _Lanes
+) -> None:
     """A helper, since a kernel would count the references to every slice."""
     n, m, whites_x, whites_y, reds_x, reds_y = shots
     outcome, met, steps, end_x, end_y = endings
@@ -70,7 +72,7 @@ def _play_blocks(shots: Shots, most: int, each: Column, endings: Endings, record
 
 
 @helper
-def _load(shots: Shots, each: Column, lanes: _Lanes) -> None:
+def _load(shots: HalvedShots, each: Column, lanes: _Lanes) -> None:
     """This and `_store` do little, since a vector holds half as many shots of 64 bits."""
     for i in range(len(shots[0])):
         legal, a, b, lanes.white_x[i], lanes.white_y[i], x, y = narrowed_shot(shots, i)

@@ -18,7 +18,8 @@ from carambola_kernels.constants import (
     ILLEGAL,
     MAX_SHOT_CUSHIONS,
 )
-from carambola_kernels.few_cushions import MAX_FEW_CUSHIONS, loop_for, narrowed_shot
+from carambola_kernels.few_cushions import MAX_FEW_CUSHIONS, loop_for
+from carambola_kernels.halves import HalvedShots, halved, narrowed_shot
 from carambola_kernels.jit import Kernel, helper
 from carambola_kernels.laps import MAX_CUSHIONS_BY_LAPS, play_by_laps
 from carambola_kernels.unfolding import corner, euclid, first_visit, fold, leg_start, mirror
@@ -40,16 +41,17 @@ def play(shots: Shots, cushions: int | Column, endings: Endings) -> None:
         fewest, most, each = cushions, cushions, _ALL_ALIKE
 
     if fewest < 0 or most > MAX_CUSHIONS_BY_LAPS:
-        play_by_congruences(shots, most, each, endings)  # Only this one checks the counts.
+        play_by_congruences(halved(shots), most, each, endings)  # Only this checks the counts.
     elif most > MAX_FEW_CUSHIONS:
-        play_by_laps(shots, most, each, endings)
+        play_by_laps(halved(shots), most, each, endings)
     else:
-        loop_for(most, fewest == most)(shots, each, endings)
+        views = halved([*shots, each, *endings[1:]])
+        loop_for(most, fewest == most)(views[:6], views[6], endings[0], views[7:])
 
 
 def play_any_cushions(shots: Shots, cushions: int, endings: Endings) -> None:
     """`play`, always by the general method, to check the others against."""
-    play_by_congruences(shots, cushions, _ALL_ALIKE, endings)
+    play_by_congruences(halved(shots), cushions, _ALL_ALIKE, endings)
 
 
 @helper
@@ -69,7 +71,7 @@ def decide(a: int, b: int, x: int, y: int, cushions: int) -> tuple[int, int, int
 
 
 @Kernel
-def play_by_congruences(shots: Shots, most: int, each: Column, endings: Endings) -> None:
+def play_by_congruences(shots: HalvedShots, most: int, each: Column, endings: Endings) -> None:
     """Solve each shot's congruences, at a cost that does not depend on its cushions."""
     outcome, met, steps, end_x, end_y = endings
     for i in range(len(outcome)):

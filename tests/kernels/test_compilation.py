@@ -19,18 +19,39 @@ def test_the_bounds_checked_pass_really_checks():
         shots.play((np.ones(1, np.int64),) * 6, 3, shots.empty_endings(2))
 
 
-@pytest.mark.slow
-@without_checks
-@pytest.mark.skipif(
+needs_avx2 = pytest.mark.skipif(
     "+avx2" not in numba.core.codegen.get_host_cpu_features(), reason="reads AVX2 assembly"
 )
-@pytest.mark.skipif(numba.version_info.short < (0, 61), reason="leaves the per-shot loops scalar")
+needs_new_numba = pytest.mark.skipif(
+    numba.version_info.short < (0, 61), reason="leaves the per-shot loops scalar"
+)
+
+
+@pytest.mark.slow
+@without_checks
+@needs_avx2
+@needs_new_numba
+def test_the_loop_for_few_cushions_fills_whole_registers():
+    """Each leg takes two unsigned minima. In half a register they would be on `xmm`."""
+    code = """
+from carambola_kernels.few_cushions import loop_for
+for kernel in loop_for(3, True), loop_for(6, True), loop_for(6, False):
+    print(*kernel.compile(cache=False).inspect_asm().values(), end="\\0")
+"""
+    avx2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+    *assemblies, _ = commands.python(code, env=os.environ | avx2).out.split("\0")
+    for assembly, legs in zip(assemblies, (3, 6, 6), strict=True):
+        assert len(re.findall(r"vpminud\s.*%ymm", assembly)) >= 2 * legs
+        assert "gather" not in assembly
+
+
+@pytest.mark.slow
+@without_checks
+@needs_avx2
+@needs_new_numba
 @pytest.mark.parametrize(
     ("kernel", "work"),
     [
-        (shots.loop_for(3, True), "abs"),
-        (shots.loop_for(6, True), "abs"),
-        (shots.loop_for(6, False), "abs"),
         (laps.play_by_laps, "min div"),
         (exhaustive.tally_reds, "add"),
         (runs.list_carambolas, "add"),

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import carambola
 from carambola_kernels.few_cushions import MAX_FEW_CUSHIONS
+from carambola_kernels.halves import halved
 from carambola_kernels.laps import MAX_CUSHIONS_BY_LAPS, play_by_laps
 from carambola_kernels.shots import empty_endings, play, play_any_cushions
 from tests import oracle
@@ -33,7 +34,7 @@ def aimed_shots(draw, legs):
 
 
 def by_laps(shots, cushions, endings):
-    play_by_laps(shots, cushions, np.empty(0, np.int64), endings)
+    play_by_laps(halved(shots), cushions, np.empty(0, np.int64), endings)
 
 
 @pytest.mark.slow
@@ -184,7 +185,7 @@ def test_codeforces_724c(a, b, first_visits):
     assert found == list(first_visits.values())
 
 
-@pytest.mark.parametrize("cushions", [3, 7, 1000])
+@pytest.mark.parametrize("cushions", [0, 3, 6, 7, 1000])
 def test_the_kernels_refuse_exactly_the_illegal_values_however_extreme(cushions):
     values = [-(2**63), -1, 0, 1, 2, 3, 4, LIMIT - 2, LIMIT - 1, LIMIT, LIMIT + 1]
     values += [2**31 - 1, 2**31, 2**31 + 3, 2**32 - 1, 2**32, 2**32 + 1, 2**32 + 3, 3 - 2**32]

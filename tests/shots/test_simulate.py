@@ -9,7 +9,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from carambola import InputError, move_balls, simulate
+from carambola import InputError, move_balls, sample_shots, simulate
+from carambola._base import frames, threads
 from tests import oracle
 
 SHOT = {"n": 4, "m": 6, "white_x": 0, "white_y": 0, "red_x": 1, "red_y": 3}
@@ -252,3 +253,26 @@ def test_a_result_has_its_own_copy_of_the_attrs(function, row):
 def test_one_row_or_column_is_refused_with_how_to_keep_it_a_table(flat):
     with pytest.raises(InputError, match=r"one row or column; .* frame.iloc\[\[0\]\]"):
         simulate(flat)
+
+
+@pytest.mark.parametrize("kind", [int, np.int16, np.uint64])
+def test_integers_in_an_object_column_are_not_checked_one_by_one(monkeypatch, kind):
+    shots = sample_shots(100)
+    boxed = shots.assign(n=pd.Series(list(map(kind, shots.n)), dtype=object))
+    monkeypatch.delattr(frames, "_checked_one_by_one")
+    assert simulate(boxed).steps.equals(simulate(shots).steps)
+
+
+@pytest.mark.parametrize("cell", [True, np.True_, "7", 7.5, None, 2**64 + 7, np.uint64(2**63)])
+def test_one_odd_cell_among_boxed_integers_is_refused(cell):
+    shots = pd.DataFrame({"n": pd.Series([7, cell], dtype=object), "m": 10, "white_x": 0})
+    with pytest.raises(InputError, match=r"row 1, n = [^-]"):
+        simulate(shots.assign(white_y=0, red_x=4, red_y=2))
+
+
+def test_a_short_call_does_not_count_the_cores_but_still_checks_workers(monkeypatch):
+    shots = sample_shots(1000)
+    monkeypatch.delattr(threads, "_usable_cores")
+    assert len(simulate(shots)) == len(simulate(shots, workers=2)) == 1000
+    with pytest.raises(InputError, match="workers = 0"):
+        simulate(shots, workers=0)

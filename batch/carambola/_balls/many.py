@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from carambola._balls.one import Ball, Table
-from carambola._base.chunks import for_each_chunk
+from carambola._base.chunks import for_each_chunk, workers_for
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.frames import (
     Numbers,
@@ -20,7 +20,6 @@ from carambola._base.frames import (
     with_columns,
 )
 from carambola._base.rules import BALL_COLUMNS, INT64_MAX, bounded, in_row
-from carambola._base.threads import worker_count
 from carambola_kernels.balls import move
 
 
@@ -53,8 +52,8 @@ def move_balls(
     1    100      50  65   5 -25   5  -3
     """
     dt = None if dt is None else bounded("dt", dt)
-    workers = worker_count(workers)
     frame = as_frame(balls, BALL_COLUMNS)
+    workers = workers_for(len(frame), workers)
     check_ball_names(list(frame.columns), dt)
     with naming_rows(frame):
         columns = [whole_numbers(name, frame[name]) for name in ball_columns(dt)]

@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable
 from queue import SimpleQueue
 
+from carambola._base.threads import checked_workers, worker_count
+
 CHUNK_ROWS = 2**18
 HELPER_NAME = "carambola helper"
 
@@ -18,12 +20,22 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helpers.clear)
 
 
+def workers_for(rows: int, workers: int | None) -> int:
+    """Counting the cores takes as long as 50,000 shots, so a call with one chunk does not."""
+    threads_wanted = workers is None or checked_workers(workers) > 1
+    return worker_count(workers) if threads_wanted and rows > _HEAD_START_ROWS else 1
+
+
 def for_each_chunk(
     function: Callable[[slice], None], rows: int, workers: int, chunk_rows: int = CHUNK_ROWS
 ) -> None:
     """Call `function` on slices that cover `rows`. The error raised is the earliest slice's."""
     size = min(rows // workers + _HEAD_START_ROWS, chunk_rows)
     starts = range(0, rows, size)
+    if workers == 1 or len(starts) == 1:
+        for start in starts:
+            function(slice(start, start + size))
+        return
     untaken = iter(starts)
     finished: SimpleQueue[int] = SimpleQueue()
     errors: dict[int, Exception] = {}

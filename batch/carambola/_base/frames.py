@@ -1,7 +1,7 @@
 """From the caller's table to integer columns, and from result columns back to a DataFrame."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from typing import Any, TypeAlias
 
@@ -109,6 +109,9 @@ def whole_numbers(name: str, column: "pd.Series[Any]") -> Numbers:
     values = column.to_numpy()
     if values.dtype.kind == "i":
         return values
+    if values.dtype == object and pd.api.types.infer_dtype(values, skipna=False) == "integer":
+        with suppress(OverflowError):  # The slow way below names the row.
+            return values.astype(np.int64)
     if column.hasnans:
         row = int(column.isna().argmax())
         raise broken_rule(name, column.iloc[row : row + 1].item(), "a value is missing", row)
@@ -158,7 +161,7 @@ def _checked_one_by_one(name: str, values: list[object]) -> Numbers:
 
 def kernel_input(columns: Sequence[Numbers], rows: slice = slice(None)) -> Any:
     """A chunk as contiguous int64 arrays, converted only now, while it fits in the cache."""
-    return tuple(np.ascontiguousarray(column[rows], np.int64) for column in columns)
+    return tuple([np.ascontiguousarray(column[rows], np.int64) for column in columns])
 
 
 @contextmanager

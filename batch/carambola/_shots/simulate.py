@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import pandas as pd
 
-from carambola._base.chunks import for_each_chunk
+from carambola._base.chunks import for_each_chunk, workers_for
 from carambola._base.cushions import (
     SIMULATE,
     count_or_name,
@@ -22,7 +22,6 @@ from carambola._base.frames import (
     with_results,
 )
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, check_shot, checked_cushions, in_row
-from carambola._base.threads import worker_count
 from carambola_kernels.constants import ILLEGAL, OUTCOMES
 from carambola_kernels.shots import empty_endings, play
 
@@ -74,9 +73,10 @@ def simulate(
     1       3      carambola         3
     2       4      early_hit         3
     """
-    wanted, workers = count_or_name(cushions), worker_count(workers)
+    wanted = count_or_name(cushions)
     required = shot_columns(wanted)
     frame = as_frame(shots, required)
+    workers = workers_for(len(frame), workers)
     if isinstance(wanted, str):
         refuse_result_as_wanted(frame.columns.tolist(), wanted, SIMULATE)
     with naming_rows(frame):
