@@ -60,7 +60,7 @@ def test_every_function_records_its_cushions_and_never_assumes_three(five, name,
             return next(five.batches("runs", **options))
         if name.startswith("Report."):
             return getattr(five, name.removeprefix("Report."))(**options)
-        size = [] if argument in ("shots", "boards") or name == "find_laws" else [9]
+        size = [] if argument in ("shots", "boards") or name.endswith(("laws", "formulas")) else [9]
         return getattr(carambola, name)(*size, **options)
 
     recorded = five.carambolas(n=7, m=11)

@@ -12,6 +12,8 @@ from ._boards.count import count_carambolas as count_carambolas
 from ._boards.dataframes import find_carambolas as find_carambolas
 from ._boards.dataframes import find_runs as find_runs
 from ._boards.dataframes import summarize_boards as summarize_boards
+from ._boards.formulas import board_formulas as board_formulas
+from ._boards.formulas import total_formulas as total_formulas
 from ._boards.law_text import find_laws as find_laws
 from ._boards.reds import summarize_reds as summarize_reds
 from ._report.reader import Report as Report

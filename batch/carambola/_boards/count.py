@@ -1,6 +1,5 @@
 """The exact number of carambolas up to a size, by the sector law of docs/mathematics.md."""
 
-import math
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -11,6 +10,9 @@ from carambola_kernels.legs import Leg, family_legs, rays
 
 _IMAGES = 8
 """Four corners, and two ways to turn any board but a square."""
+
+Cubic = list[int]
+"""The numerators of the coefficients of `N**3`, `N**2`, `N` and 1."""
 
 
 def count_carambolas(max_size: int, *, cushions: int = 3) -> int:
@@ -35,15 +37,14 @@ def count_carambolas(max_size: int, *, cushions: int = 3) -> int:
     >>> carambola.count_carambolas(10**6, cushions=4)
     844435066699555520
     """
-    longest_b = max(checked_size("max_size", max_size) - 1, 0)
-    total = 0
-    for period, totals in _first_totals(checked_sweep_cushions(cushions)).items():
-        laps, rest = divmod(longest_b, period)
-        total += _cubic_through(totals[rest::period], laps)
+    size, total = max(checked_size("max_size", max_size), 1), 0
+    for period, by_remainder in cubics(checked_sweep_cushions(cushions)).items():
+        c3, c2, c1, c0 = by_remainder[size % period]
+        total += (((c3 * size + c2) * size + c1) * size + c0) // denominator(period)
     return total
 
 
-class _Reds(NamedTuple):
+class Reds(NamedTuple):
     """A board has `per_a * a + per_b * b + constant` scoring reds from one corner."""
 
     per_a: int = 0
@@ -51,7 +52,7 @@ class _Reds(NamedTuple):
     constant: int = 0
 
     @classmethod
-    def on(cls, leg: Leg) -> "_Reds":
+    def on(cls, leg: Leg) -> "Reds":
         """The leg's length, less one for each sum after its first wall."""
         (first_i, first_j), (last_i, last_j) = leg.sums[0], leg.sums[-1]
         return cls(last_i - first_i, last_j - first_j, 1 - len(leg.sums))
@@ -59,8 +60,8 @@ class _Reds(NamedTuple):
     def at(self, a: int, b: int) -> int:
         return self.per_a * a + self.per_b * b + self.constant
 
-    def less(self, other: "_Reds") -> "_Reds":
-        return _Reds(*(ours - theirs for ours, theirs in zip(self, other, strict=True)))
+    def less(self, other: "Reds") -> "Reds":
+        return Reds(*(ours - theirs for ours, theirs in zip(self, other, strict=True)))
 
     def total_up_to(self, last_a: int, b: int) -> int:
         """Over the boards with this `b`, and each `a` from 1 to `last_a`."""
@@ -69,12 +70,28 @@ class _Reds(NamedTuple):
 
 
 @cache
+def cubics(cushions: int) -> dict[int, dict[int, Cubic]]:
+    """For each period, and each remainder of the size `N`, a part of the total up to `N`."""
+    return {
+        period: {
+            size % period: _cubic_through(totals[size - 1 :: period], size, period)
+            for size in range(1, period + 1)
+        }
+        for period, totals in _first_totals(cushions).items()
+    }
+
+
+def denominator(period: int) -> int:
+    """Of every coefficient in that period's cubics."""
+    return 6 * period**3
+
+
 def _first_totals(cushions: int) -> dict[int, list[int]]:
     """For each `q`, what the rays `a / b = p / q` add to the total up to each `b` below `4 * q`.
 
     That is four values for each remainder of `b`, which settle its cubic.
     """
-    reds = [_Reds.on(leg) for leg in family_legs(cushions)]
+    reds = [Reds.on(leg) for leg in family_legs(cushions)]
     added: dict[int, list[int]] = {}
     for number, (p, q) in enumerate(rays(cushions)):
         if not 0 < p <= q:
@@ -86,7 +103,7 @@ def _first_totals(cushions: int) -> dict[int, list[int]]:
     return {q: list(accumulate(at_each_b)) for q, at_each_b in added.items()}
 
 
-def _add_wider_boards(added: list[int], p: int, q: int, tall_side: _Reds, wide_side: _Reds) -> None:
+def _add_wider_boards(added: list[int], p: int, q: int, tall_side: Reds, wide_side: Reds) -> None:
     """On all boards at least as wide as a ray, swap the law of its tall side for that of its wide
     side. After all rays, each board is left with the law of its own sector.
     """
@@ -99,9 +116,7 @@ def _add_wider_boards(added: list[int], p: int, q: int, tall_side: _Reds, wide_s
         added[b] += _IMAGES * change.total_up_to(last_a, b)
 
 
-def _correct_boards_on_ray(
-    added: list[int], p: int, q: int, on_ray: _Reds, wide_side: _Reds
-) -> None:
+def _correct_boards_on_ray(added: list[int], p: int, q: int, on_ray: Reds, wide_side: Reds) -> None:
     """They were counted by the law of the wide side, and have one of their own."""
     images = _IMAGES // 2 if p == q else _IMAGES
     for a, b in ((p, q), (2 * p, 2 * q), (3 * p, 3 * q)):
@@ -109,11 +124,16 @@ def _correct_boards_on_ray(
         added[b] += images * on_ray.at(a, b)
 
 
-def _cubic_through(values: list[int], x: int) -> int:
-    """The value at `x` of the cubic that has these four at 0, 1, 2 and 3, by Newton's formula."""
+def _cubic_through(values: list[int], first: int, period: int) -> Cubic:
+    """The cubic that has these four values at `first`, `first + period` and so on, by Newton."""
     y0, y1, y2, y3 = values
-    first_difference = y1 - y0
-    second_difference = y2 - 2 * y1 + y0
-    third_difference = y3 - 3 * y2 + 3 * y1 - y0
-    pairs, triples = math.comb(x, 2), math.comb(x, 3)
-    return y0 + x * first_difference + pairs * second_difference + triples * third_difference
+    weights = (
+        3 * period * (y2 - 2 * y1 + y0),
+        6 * period**2 * (y1 - y0),
+        6 * period**3 * y0,
+    )
+    cubic = [y3 - 3 * y2 + 3 * y1 - y0]
+    for root, weight in zip((first + 2 * period, first + period, first), weights, strict=True):
+        # Multiply by `N - root`, and add the next weight.
+        cubic = [high - root * low for high, low in zip([*cubic, weight], [0, *cubic], strict=True)]
+    return cubic

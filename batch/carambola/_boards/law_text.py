@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from carambola._base.rules import checked_sweep_cushions
-from carambola_kernels.jit import fork_lock
+from carambola._boards.text_table import TextTable
 from carambola_kernels.laws import Laws, law_numbers, laws_for
 from carambola_kernels.legs import Ray, rays
 from carambola_kernels.runs import run_by_law
 from carambola_kernels.unfolding import Walls, walls_before_leg
 
-if TYPE_CHECKING:  # Printing the laws takes less time than importing pandas.
+if TYPE_CHECKING:
     import pandas as pd
 
 
@@ -23,9 +23,6 @@ class _Law(NamedTuple):
     dy: int
     steps: str
     length: str
-
-
-_COLUMNS = ["boards", *_Law._fields]
 
 
 def find_laws(cushions: int = 3) -> "pd.DataFrame":
@@ -54,29 +51,13 @@ def find_laws(cushions: int = 3) -> "pd.DataFrame":
     >>> boards.m.tolist(), boards.eval(law.length).tolist()
     ([26], [5])
     """
-    with fork_lock:
-        import pandas as pd
-
-        from carambola._base.frames import made_with
-
-    laws = pd.DataFrame(_rows(cushions), columns=_COLUMNS)
-    return made_with(int(cushions), laws)
+    return laws_table(cushions).as_frame()
 
 
-def as_text(cushions: int) -> str:
-    """The same table, with formulas on the left of their columns and numbers on the right."""
-    columns = []
-    for name, *values in zip(_COLUMNS, *_rows(cushions), strict=True):
-        cells = [name, *map(str, values)]
-        width = max(map(len, cells))
-        pad = str.rjust if isinstance(values[0], int) else str.ljust
-        columns.append([pad(cell, width) for cell in cells])
-    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
-
-
-def _rows(cushions: int) -> list[tuple[Any, ...]]:
+def laws_table(cushions: int) -> TextTable:
     cushions = checked_sweep_cushions(cushions)
-    return [(_between(tall, wide, cushions), *law) for law, (tall, wide) in _merged_laws(cushions)]
+    rows = [(between(tall, wide, cushions), *law) for law, (tall, wide) in _merged_laws(cushions)]
+    return TextTable(["boards", *_Law._fields], rows, cushions)
 
 
 def _merged_laws(cushions: int) -> Iterator[tuple[_Law, tuple[Ray, Ray]]]:
@@ -89,7 +70,7 @@ def _merged_laws(cushions: int) -> Iterator[tuple[_Law, tuple[Ray, Ray]]]:
             law = _formulas(laws, number, walls)
             first_ray, _ = spans.get(law, (tall, wide))
             spans[law] = first_ray, wide
-        if not _scores(wide, cushions):
+        if not scores_on(wide, cushions):
             yield from spans.items()
             spans = {}
 
@@ -100,45 +81,45 @@ def _formulas(laws: Laws, number: int, walls: Walls) -> _Law:
         run_by_law(laws, number, n - 1, m - 1, walls) for n, m in ((0, 0), (1, 0), (0, 1))
     )
     x, y, _, _, steps, length = (
-        _formula(at_n - constant, at_m - constant, constant)
+        linear_formula(at_n - constant, at_m - constant, constant)
         for constant, at_n, at_m in zip(origin, unit_n, unit_m, strict=True)
     )
     return _Law(x, y, origin.dx, origin.dy, steps, length)
 
 
-def _scores(ray: Ray, cushions: int) -> bool:
+def scores_on(ray: Ray, cushions: int) -> bool:
     """On any other ray the corner comes before the scoring leg."""
     return sum(ray) == cushions + 2
 
 
-def _between(tall: Ray, wide: Ray, cushions: int) -> str:
+def between(tall: Ray, wide: Ray, cushions: int) -> str:
     """A ray that scores obeys the laws of both its sides. It is given to the one nearer square."""
     conditions = []
     if 0 not in tall:
-        included = _scores(tall, cushions) and tall[0] >= tall[1]
-        conditions.append(_comparison(tall, ">=" if included else ">"))
+        included = scores_on(tall, cushions) and tall[0] >= tall[1]
+        conditions.append(comparison(tall, ">=" if included else ">"))
     if 0 not in wide:
-        included = _scores(wide, cushions) and wide[0] < wide[1]
-        conditions.append(_comparison(wide, "<=" if included else "<"))
+        included = scores_on(wide, cushions) and wide[0] < wide[1]
+        conditions.append(comparison(wide, "<=" if included else "<"))
     return " and ".join(conditions)
 
 
 @lru_cache(maxsize=2**12)  # Neighbouring laws share most of theirs.
-def _formula(per_n: int, per_m: int, constant: int) -> str:
+def linear_formula(per_n: int, per_m: int, constant: int) -> str:
     """Text that Python, pandas and SQL all accept. A spreadsheet would run a leading minus."""
     terms = [(per_n, "n"), (per_m, "m")] if per_n >= 0 else [(per_m, "m"), (per_n, "n")]
-    signed = [_signed(factor, name) for factor, name in [*terms, (constant, "")] if factor]
+    signed = [signed_term(factor, name) for factor, name in [*terms, (constant, "")] if factor]
     return " ".join(signed).removeprefix("+ ")
 
 
-def _signed(factor: int, name: str) -> str:
+def signed_term(factor: int, name: str) -> str:
     sign, size = "-" if factor < 0 else "+", abs(factor)
     if not name:
         return f"{sign} {size}"
     return f"{sign} {name}" if size == 1 else f"{sign} {size}*{name}"
 
 
-def _comparison(ray: Ray, operator: str) -> str:
+def comparison(ray: Ray, operator: str) -> str:
     """Compare a board's width with the ray's: `p * b` with `q * a`, for the ray `a / b = p / q`."""
     p, q = ray
-    return f"{_formula(0, p, 0)} {operator} {_formula(q, 0, p - q)}"
+    return f"{linear_formula(0, p, 0)} {operator} {linear_formula(q, 0, p - q)}"

@@ -83,26 +83,44 @@ def cases(
     sys.stdout.writelines(map(format_case, hard_cases(count, max_size, seed)))
 
 
-def laws(cushions: Cushions = 3, output: TableOut = None) -> None:
+def laws(
+    cushions: Cushions = 3,
+    per_board: Annotated[
+        bool, Option("--per-board", help="Formulas for the number of carambolas on a board.")
+    ] = False,
+    total: Annotated[
+        bool, Option("--total", help="The formula for their total, up to size N.")
+    ] = False,
+    output: TableOut = None,
+) -> None:
     """Print the formulas that give every carambola on every board.
 
-    Where "boards" holds, the white on (0,0) scores with the red (red_x + i*dx, red_y + i*dy) at
-    step steps + i, for each i from 0 to length - 1. The other corners are mirror images.
+    On a board that meets the condition under "boards", the white on (0,0) scores with the red
+    (red_x + i*dx, red_y + i*dy) at step steps + i, for each i from 0 to length - 1. A board may
+    meet several conditions. The other corners are mirror images.
+
+    With --per-board, every board meets exactly one condition. With --total, add up the terms whose
+    condition holds. Both count all four corners.
 
     \b
     Examples:
       carambola laws
-      carambola laws --cushions 10 -o laws.csv
+      carambola laws --per-board --cushions 5
+      carambola laws --total --cushions 10 -o total.csv
     """
-    from carambola._boards.law_text import as_text
+    from carambola._boards.formulas import boards_table, totals_table
+    from carambola._boards.law_text import laws_table
 
+    if per_board and total:
+        raise InputError("give either --per-board or --total, not both")
+    make_table = boards_table if per_board else totals_table if total else laws_table
     if output is None:
-        print(as_text(cushions))
+        print(make_table(cushions).as_text())
         return
     from carambola._files.output import saving
 
     with saving(output) as save:
-        save(carambola.find_laws(cushions))
+        save(make_table(cushions).as_frame())
 
 
 def count(
