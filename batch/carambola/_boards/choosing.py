@@ -7,7 +7,8 @@ import pandas as pd
 
 from carambola._base.cushions import AS_BOARDS, DEFAULT, Caller, require_default
 from carambola._base.errors import InputError, broken_rule
-from carambola._base.frames import Tabular, as_frame, numbers_within
+from carambola._base.frames import as_frame, numbers_within
+from carambola._base.rows import TableOrRows, table_or_rows
 from carambola._base.rules import TOO_SHORT, checked_pair, checked_sweep_cushions, whole_number
 from carambola._boards.grid import (
     TOO_LONG,
@@ -31,7 +32,7 @@ def chosen_cushions(cushions: int | None, table: pd.DataFrame | None, caller: Ca
 
 
 def chosen_boards(
-    max_size: int | None, n: Sides, m: Sides, boards: "Tabular | None", cushions: int | None
+    max_size: int | None, n: Sides, m: Sides, boards: "TableOrRows | None", cushions: int | None
 ) -> Boards:
     table = None if boards is None else board_table(boards, max_size, n, m)
     cushions = chosen_cushions(cushions, table, AS_BOARDS)
@@ -42,7 +43,7 @@ def chosen_boards(
     return Boards.every_pair(_axis("n", n), _axis("m", m), cushions)
 
 
-def chosen_stored_boards(stored: Grid, n: Sides, m: Sides, boards: "Tabular | None") -> Boards:
+def chosen_stored_boards(stored: Grid, n: Sides, m: Sides, boards: "TableOrRows | None") -> Boards:
     """Those of a report's boards that were asked for. An axis left out is the report's own."""
     if boards is None:
         n = stored.n if n is None else n
@@ -58,10 +59,10 @@ def chosen_stored_boards(stored: Grid, n: Sides, m: Sides, boards: "Tabular | No
     return asked
 
 
-def board_table(boards: Tabular, *sizes: object) -> pd.DataFrame:
+def board_table(boards: TableOrRows, *sizes: object) -> pd.DataFrame:
     if any(size is not None for size in sizes):
         raise InputError("give either `boards` or the sizes max_size, n and m, not both")
-    return as_frame(boards, ("n", "m"))
+    return table_or_rows(boards, ("n", "m"))
 
 
 def _axis(name: str, sides: Any) -> Column:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from carambola._base.cushions import AS_BOARDS
-from carambola._base.frames import Tabular, made_with, with_columns, with_results
+from carambola._base.frames import made_with, with_columns, with_results
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_bar
+from carambola._base.rows import TableOrRows
 from carambola._base.threads import worker_count
 from carambola._boards.choosing import (
     board_table,
@@ -40,7 +41,7 @@ def find_carambolas(
     cushions: int | None = None,
     workers: int | None = None,
     red: Cell | None = None,
-    boards: "Tabular | None" = None,
+    boards: "TableOrRows | None" = None,
     progress: bool = False,
 ) -> pd.DataFrame:
     """List every scoring shot, from all four corners.
@@ -97,7 +98,7 @@ def find_runs(
     m: Sides = None,
     cushions: int | None = None,
     workers: int | None = None,
-    boards: "Tabular | None" = None,
+    boards: "TableOrRows | None" = None,
     progress: bool = False,
 ) -> pd.DataFrame:
     """List each board's straight runs of scoring reds, for the white on (0, 0).
@@ -143,7 +144,7 @@ def summarize_boards(
     m: Sides = None,
     cushions: int | None = None,
     workers: int | None = None,
-    boards: "Tabular | None" = None,
+    boards: "TableOrRows | None" = None,
     progress: bool = False,
 ) -> pd.DataFrame:
     """Count each board's shots by outcome, over its four corners.

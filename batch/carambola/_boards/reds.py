@@ -8,8 +8,6 @@ import pandas as pd
 
 from carambola._base.cushions import AS_REDS
 from carambola._base.frames import (
-    Tabular,
-    as_frame,
     made_with,
     numbers_within,
     with_columns,
@@ -17,6 +15,7 @@ from carambola._base.frames import (
 )
 from carambola._base.memory import require_memory
 from carambola._base.progress import progress_bar
+from carambola._base.rows import TableOrRows, table_or_rows
 from carambola._base.threads import threaded_map, worker_count
 from carambola._boards.choosing import chosen_boards, chosen_cushions
 from carambola._boards.grid import Sides
@@ -38,9 +37,9 @@ def summarize_reds(
     m: Sides = None,
     cushions: int | None = None,
     workers: int | None = None,
-    boards: "Tabular | None" = None,
+    boards: "TableOrRows | None" = None,
     progress: bool = False,
-    reds: "Tabular | None" = None,
+    reds: "TableOrRows | None" = None,
 ) -> pd.DataFrame:
     """Count the scoring shots that have each red, over all boards and four corners.
 
@@ -88,7 +87,7 @@ def summarize_reds(
     chosen, workers = chosen_boards(max_size, n, m, boards, cushions), worker_count(workers)
     if reds is None:
         return made_with(chosen.cushions, _every_red(chosen, workers, progress))
-    frame = as_frame(reds, ("red_x", "red_y"))
+    frame = table_or_rows(reds, ("red_x", "red_y"))
     cushions = chosen_cushions(cushions, frame, AS_REDS)
     rule = "a red is off the walls, at 1 or more"
     cells = {name: numbers_within(frame, name, 1, rule).copy() for name in ("red_x", "red_y")}

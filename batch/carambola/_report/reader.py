@@ -24,7 +24,7 @@ from carambola_kernels.jit import fork_lock
 if TYPE_CHECKING:  # Only reading rows needs pandas, which is slow to import.
     import pandas as pd
 
-    from carambola._base.frames import Tabular
+    from carambola._base.rows import TableOrRows
     from carambola._report.selection import Selection
 
 ColumnNames = Iterable[str] | None
@@ -102,7 +102,7 @@ class Report:
         n: Sides = None,
         m: Sides = None,
         columns: ColumnNames = None,
-        boards: Tabular | None = None,
+        boards: TableOrRows | None = None,
     ) -> pd.DataFrame:
         """Read one row per board, with its count of each outcome.
 
@@ -135,7 +135,7 @@ class Report:
         m: Sides = None,
         columns: ColumnNames = None,
         red: Cell | None = None,
-        boards: Tabular | None = None,
+        boards: TableOrRows | None = None,
     ) -> pd.DataFrame:
         """Read one row per scoring shot, or expand them from the stored runs.
 
@@ -169,7 +169,7 @@ class Report:
         n: Sides = None,
         m: Sides = None,
         columns: ColumnNames = None,
-        boards: Tabular | None = None,
+        boards: TableOrRows | None = None,
     ) -> pd.DataFrame:
         """Read one row per run of scoring reds, if the sweep asked for this table.
 
@@ -201,7 +201,7 @@ class Report:
         m: Sides = None,
         columns: ColumnNames = None,
         red: Cell | None = None,
-        boards: Tabular | None = None,
+        boards: TableOrRows | None = None,
     ) -> pd.DataFrame:
         """Read one row per shot, scoring or not, if the sweep asked for this table.
 
@@ -229,7 +229,7 @@ class Report:
         """
         return self._select("shots", n, m, boards, columns, red).frame()
 
-    def reds(self, reds: Tabular | None = None) -> pd.DataFrame:
+    def reds(self, reds: TableOrRows | None = None) -> pd.DataFrame:
         """Count each red's carambolas, for the report's boards and cushions.
 
         They are counted by formula, so the report needs no particular table, and need not be whole.
@@ -262,7 +262,7 @@ class Report:
         m: Sides = None,
         columns: ColumnNames = None,
         red: Cell | None = None,
-        boards: Tabular | None = None,
+        boards: TableOrRows | None = None,
     ) -> Iterator[pd.DataFrame]:
         """Read a table of any size in order, about two million rows at a time.
 
@@ -351,7 +351,7 @@ class Report:
         name: str,
         n: Sides,
         m: Sides,
-        boards: Tabular | None,
+        boards: TableOrRows | None,
         columns: ColumnNames,
         red: Cell | None = None,
     ) -> Selection:

@@ -14,13 +14,12 @@ from carambola._base.cushions import (
 )
 from carambola._base.frames import (
     Numbers,
-    Tabular,
-    as_frame,
     kernel_input,
     naming_rows,
     whole_numbers,
     with_results,
 )
+from carambola._base.rows import TableOrRows, table_or_rows
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, check_shot, checked_cushions, in_row
 from carambola_kernels.constants import ILLEGAL, OUTCOMES
 from carambola_kernels.shots import empty_endings, play
@@ -29,7 +28,7 @@ _OUTCOME = pd.CategoricalDtype(list(OUTCOMES))
 
 
 def simulate(
-    shots: Tabular, *, cushions: int | str | None = None, workers: int | None = None
+    shots: TableOrRows, *, cushions: int | str | None = None, workers: int | None = None
 ) -> pd.DataFrame:
     """Play a table of shots.
 
@@ -75,7 +74,7 @@ def simulate(
     """
     wanted = count_or_name(cushions)
     required = shot_columns(wanted)
-    frame = as_frame(shots, required)
+    frame = table_or_rows(shots, required)
     workers = workers_for(len(frame), workers)
     if isinstance(wanted, str):
         refuse_result_as_wanted(frame.columns.tolist(), wanted, SIMULATE)
