@@ -13,7 +13,7 @@ from carambola._base.threads import worker_count
 from tests import commands
 
 YARDSTICK = "python -c 'import pandas, numba'"
-COMPILING = ["sweep 200 -o report", "simulate -"]
+COMPILING = ["sweep 20 -o report", "simulate -"]
 OTHERS = ["--help", "count 1e12 --cushions 100", "laws", "info ../stored", "verify ../stored"]
 ONE_SHOT = b"n,m,white_x,white_y,red_x,red_y\n3,9,0,0,1,7"
 
