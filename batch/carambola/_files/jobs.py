@@ -18,7 +18,7 @@ from carambola._base.frames import Numbers, check_names
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, bounded
 from carambola._base.stored_results import check_early_hits, check_shots
 from carambola._files.inputs import Input
-from carambola._files.recorded import cushions_of
+from carambola._files.metadata import cushions_of
 from carambola._shots.simulate import play_columns, shot_columns
 
 
