@@ -1,8 +1,8 @@
-"""Try `bench`'s verdicts where the answer is known: `python -m benchmarks.twins [REPEATS]`.
+"""Try `bench`'s verdicts where the answer is known: `python -m benchmarks.accuracy [REPEATS]`.
 
-Two copies of a kernel should be told apart at most one time in twenty. A kernel that works a tenth
-longer should be found slower nine times in ten. None should win by its idle threads, or by being
-passed as a function. Kernels that really differ should get the ratio that `timeit` finds.
+Identical copies should differ significantly in at most 5% of runs. A kernel that works 10% longer
+should be found slower in 90%. None should win by its idle threads, or by being passed as a
+function. Kernels that really differ should get the ratio that `timeit` finds.
 """
 
 import os
@@ -47,7 +47,7 @@ def play(*shots, once=play, matrix=np.ones((160, 160))):
 NUMBA = ["threaded Numba", "serial Numba"]
 
 
-def told_apart(new):
+def differs(new):
     return new.ratio_low > 1 or new.ratio_high < 1
 
 
@@ -61,21 +61,21 @@ def loses(new):
 
 # What the rival adds to the same source, or the function that it is; and the verdict to count.
 QUESTIONS = {
-    "copies told apart": ("", told_apart),
+    "copies differ": ("", differs),
     "a tenth more work found": (A_TENTH_MORE, loses),
     "a copy that spins wins": (SPINNING, wins),
     "a copy with a BLAS call wins": (ONE_BLAS_CALL, wins),
-    "a function told from its file": (in_numba.play, told_apart),
+    "a function differs from its file": (in_numba.play, differs),
 }
 CASES = [
-    *(("copies told apart", kernel, {"turns": turns}) for kernel in KERNELS for turns in (6, None)),
-    *(("copies told apart", kernel, {"turns": 100}) for kernel in NUMBA),
-    ("copies told apart", "NumPy", {"shots": 10**5, "turns": 100}),
-    *(("copies told apart", kernel, {"shots": 10**4, "turns": 1000}) for kernel in KERNELS),
+    *(("copies differ", kernel, {"turns": turns}) for kernel in KERNELS for turns in (6, None)),
+    *(("copies differ", kernel, {"turns": 100}) for kernel in NUMBA),
+    ("copies differ", "NumPy", {"shots": 10**5, "turns": 100}),
+    *(("copies differ", kernel, {"shots": 10**4, "turns": 1000}) for kernel in KERNELS),
     *(("a tenth more work found", kernel, {}) for kernel in NUMBA),
     ("a copy that spins wins", "threaded Numba", {}),
     ("a copy with a BLAS call wins", "threaded Numba", {}),
-    ("a function told from its file", "threaded Numba", {"workers": 1}),
+    ("a function differs from its file", "threaded Numba", {"workers": 1}),
 ]
 
 # A kernel of `unlike`, its baseline, the shots and the workers.

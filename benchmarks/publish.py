@@ -158,8 +158,8 @@ def headlines(run):
     small, *_, large = sweeps.dropna().itertuples()
     largest = sweeps.iloc[-1]
     return (
-        f"{table(['Work', 'A second', 'Against the fastest peer'], rows)}\n\n"
-        "Those leave out the time that we take to start. With it, a sweep to size "
+        f"{table(['Job', 'Per second', 'Against the fastest peer'], rows)}\n\n"
+        "Those figures leave out start-up. With it, a sweep to size "
         f"{small.Index:,} takes {small.seconds:.1f} seconds,\n"
         f"and a DuckDB script {small.duckdb:.1f}. To size {large.Index:,} we take "
         f"{large.seconds:.0f} seconds, and DuckDB {large.duckdb:.0f}.\n"
@@ -171,7 +171,7 @@ def headlines(run):
 def figures(run):
     jobs = rates(rounds_of(run, "test_throughput")).groupby("job", sort=False)
     throughput = table(
-        ["Job", "Size", "Ours, a second", "Against the fastest peer", "Against others"],
+        ["Job", "Size", "Ours, per second", "Against the fastest peer", "Against others"],
         (job_row(job, rows) for job, rows in jobs),
     )
     return "\n\n".join([machine(run), throughput, sweeps_table(run), start_ups(run)])

@@ -1,6 +1,6 @@
 """Kernels that share one loop, and differ in their memory, their threads or their amount of work.
 
-A timer that starts each call cold ranks them by their page faults instead. `twins` times them.
+A timer that starts each call cold ranks them by their page faults instead. `accuracy` times them.
 """
 
 import numpy as np

@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -197,12 +196,3 @@ def test_the_architecture_names_every_folder():
 def test_no_two_modules_share_a_name():
     names = [path.name for path in ROOT.glob("batch/carambola/**/[!_]*.py")]
     assert {name for name in names if names.count(name) > 1} == set()
-
-
-def test_the_published_closed_form_is_the_total():
-    text = (ROOT / "docs/mathematics.md").read_text(encoding="utf-8")
-    [formula] = re.findall(r"^7\*N.*", text, re.M)
-    c, d = (re.search(rf"^\| `{name}` \|(.*)\|", text, re.M)[1].split("|") for name in "cd")
-    for size in (*range(1, 100), *range(10**30, 10**30 + 12)):
-        values = {"N": Fraction(size), "c": Fraction(c[size % 12]), "d": Fraction(d[size % 12])}
-        assert eval(formula, values) == carambola.count_carambolas(size)

@@ -206,7 +206,7 @@ def test_a_part_copied_out_of_its_report_is_played_only_if_it_records_its_count(
     shutil.copytree(five.path / "carambolas", "new")
     assert cli("simulate", "new").out.count(",carambola,5,") == 624
     shutil.copytree(UNRECORDED / "carambolas", "old")
-    assert "tells its cushions" in cli("simulate", "old").err
+    assert "is outside its report" in cli("simulate", "old").err
 
 
 @pytest.mark.parametrize("checkpointed", [True, False])

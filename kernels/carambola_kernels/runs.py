@@ -64,8 +64,10 @@ def list_runs(
             for law in range(first_law, stop_law):
                 x, y, dx, dy, step, length = run_by_law(laws, law, a, b, walls)
                 if length and start <= row < stop:
-                    for column, value in enumerate((a + 1, b + 1, x, y, dx, dy, step, length)):
-                        out[column, row] = value
+                    out[RUN.n, row], out[RUN.m, row] = a + 1, b + 1
+                    out[RUN.red_x, row], out[RUN.red_y, row] = x, y
+                    out[RUN.dx, row], out[RUN.dy, row] = dx, dy
+                    out[RUN.steps, row], out[RUN.length, row] = step, length
                 row += length > 0
             if row > stop:
                 return strip, board, stop - top

@@ -105,7 +105,7 @@ def test_what_a_mac_leaves_in_a_folder_is_ignored(tmp_path):
         (tmp_path / "carambolas" / name).write_text("Finder's")
     assert report.verify().replayed == 112
     (tmp_path / "carambolas" / ".other").touch()
-    with pytest.raises(carambola.ReportError, match="other: it is no part"):
+    with pytest.raises(carambola.ReportError, match="other: it does not belong"):
         report.verify()
 
 

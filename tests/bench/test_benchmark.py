@@ -161,8 +161,8 @@ def test_a_kernel_that_goes_wrong_only_on_a_later_turn_is_caught():
     [
         (lambda *shots: None, "mine is malformed: it is a NoneType"),
         (lambda n, *rest: {"steps": n}, "no column `outcome`"),
-        (lambda n, *rest: {"outcome": n[1:]}, "column outcome needs one value a shot"),
-        (lambda n, *rest: {"outcome": 0}, "column outcome needs one value a shot"),
+        (lambda n, *rest: {"outcome": n[1:]}, "column outcome needs one value for each shot"),
+        (lambda n, *rest: {"outcome": 0}, "column outcome needs one value for each shot"),
         (lambda n, *rest: {"outcome": n > 3}, "outcome holds bool"),
         (lambda n, *rest: {"outcome": n, "step": n}, "column 'step'"),
         (lambda n, *rest: n.fill("x"), r"mine raised ValueError at test_benchmark.py, line \d+"),

@@ -1,7 +1,6 @@
 """What is on the clock, and what is made of its readings. The clock is a fake."""
 
 import sys
-import traceback
 import weakref
 from functools import cache
 from itertools import permutations
@@ -39,23 +38,20 @@ def spend(monkeypatch):
 
 def taking(spend, seconds):
     """A kernel whose timed calls on each number of shots take these seconds, in order."""
-    untimed = {rows: [] if rows == 64 else [0] for rows in seconds}  # Both warm-ups are timed.
-    seconds = {rows: [*untimed[rows], *each] for rows, each in seconds.items()}
+    left = {rows: iter(each if rows == 64 else calls_of(each)) for rows, each in seconds.items()}
 
     def play(*shots):
-        left = seconds.get(len(shots[0]))
-        if left and not is_lead_in(shots):
-            spend(left.pop(0))
+        spend(next(left.get(len(shots[0]), iter([])), 0))
         return right(*shots)
 
     return play
 
 
-def is_lead_in(shots):
-    """No kernel can tell, so this looks at its caller."""
-    frames = (frame for frame, _ in traceback.walk_stack(None))
-    caller = next(frame for frame in frames if frame.f_code is turn.take_turn.__code__)
-    return caller.f_locals["shots"][0] is not shots[0]
+def calls_of(turns):
+    """The calls that a kernel sees on one size: a first one, then a warm-up call and a turn."""
+    yield 0
+    for seconds in turns:
+        yield from (0, seconds)
 
 
 def test_the_speed_is_the_timed_shots_over_the_median_turn(spend):
@@ -80,8 +76,14 @@ def test_a_compilation_for_a_new_length_is_not_timed(spend):
 def test_a_compilation_for_a_new_length_takes_no_rounds_away(spend, monkeypatch):
     monkeypatch.setattr(contest, "_SECONDS_TO_COMPARE", 4)
     compile_for = cache(lambda length: spend(5))
-    play = taking(spend, {1000: [0.125] * 99})
-    assert ranked(lambda *shots: compile_for(len(shots[0])) and play(*shots)).turns["mine"] == 32
+
+    def play(*shots):
+        compile_for(len(shots[0]))
+        spend(0.125)
+        return right(*shots)
+
+    # After so slow a first call, the first turn has no warm-up call. The next 16 have one each.
+    assert ranked(play).turns["mine"] == 17
 
 
 def test_the_first_answer_on_each_size_is_checked():
@@ -164,7 +166,7 @@ def noting_calls(calls, name, rows):
     return play
 
 
-def test_each_round_has_a_lead_in_and_a_call_of_every_kernel_in_any_order(no_peers):
+def test_each_round_has_a_warm_up_call_and_a_call_of_every_kernel_in_any_order(no_peers):
     calls = []
     carambola.benchmark({name: noting_calls(calls, name, 5) for name in "abc"}, shots=5, turns=80)
     del calls[:3]  # The first call of each.
@@ -204,8 +206,8 @@ def test_a_kernel_gains_nothing_by_remembering_calls(spend):
     ("seconds", "shots", "turns", "calls"),
     [(0.1, 100, 6, 13), (1, 100, 6, 7), (0.1, 101, 6, 7), (0.1, 100, 0, 1)],
 )
-def test_a_slow_or_long_call_has_no_lead_in(spend, monkeypatch, seconds, shots, turns, calls):
-    monkeypatch.setattr(contest, "_MOST_SHOTS_LED_IN", 100)
+def test_a_slow_or_long_call_has_no_warm_up_call(spend, monkeypatch, seconds, shots, turns, calls):
+    monkeypatch.setattr(contest, "_MOST_SHOTS_WARMED_UP", 100)
     seen = []
     noting = noting_calls(seen, "mine", shots)
     ranked(lambda *columns: spend(seconds) and noting(*columns), shots=shots, turns=turns)
@@ -229,15 +231,15 @@ def test_a_kernels_own_arrays_move_from_turn_to_turn(write):
 
 
 def test_memory_is_moved_off_the_clock_and_by_a_bounded_amount(spend, monkeypatch):
-    assert sum(spacer.nbytes for spacer in turn.spacers_for(10**9)) < 2**30
-    monkeypatch.setattr(turn, "spacers_for", lambda rows: spend(1))
+    assert sum(array.nbytes for array in turn.random_padding(10**9)) < 2**30
+    monkeypatch.setattr(turn, "random_padding", lambda rows: spend(1))
     mine = ranked(taking(spend, {1000: [0.25] * 6})).loc["mine"]
     assert mine.shots_per_second == pytest.approx(4000)
 
 
-def test_spacers_leave_room_under_a_limit_on_memory(monkeypatch):
+def test_padding_leaves_room_under_a_limit_on_memory(monkeypatch):
     monkeypatch.setattr(turn, "left_by_ulimit", lambda: [50 * 10**6])
-    assert 0 < sum(spacer.nbytes for spacer in turn.spacers_for(10**6)) < 25 * 10**6
+    assert 0 < sum(array.nbytes for array in turn.random_padding(10**6)) < 25 * 10**6
 
 
 def compared(spend, old, new, **options):
@@ -267,7 +269,7 @@ def test_the_interval_pairs_the_turns_of_a_round_so_that_drift_cancels(spend, tu
         (10e-6, 30e-6, True),
     ],
 )
-def test_a_lasting_difference_that_twins_may_have_is_no_verdict(spend, old, new, apart):
+def test_a_lasting_difference_that_identical_copies_may_have_is_no_verdict(spend, old, new, apart):
     rows = compared(spend, [old] * 20, [new] * 20, turns=20).set_index("kernel")
     assert (not rows.ratio_low["new"] <= 1 <= rows.ratio_high["new"]) == apart
 
@@ -318,8 +320,8 @@ def test_only_the_baseline_among_slow_peers_gets_every_turn(spend, monkeypatch):
     [
         ([1.08, 1.1, 1.13] * 2, "new is 1.06 to 1.15 times as fast as old."),
         ([0.5, 0.75] * 3, "new is 0.49 to 0.77 times as fast as old."),
-        ([0.96, 1.05] * 3, "new cannot be told from old (0.94 to 1.07)."),
-        ([2] * 5, "new had too few turns beside old to tell; give --turns 6."),
+        ([0.96, 1.05] * 3, "new is not significantly different from old (0.94 to 1.07)."),
+        ([2] * 5, "new had too few turns to compare with old; give --turns 6."),
     ],
 )
 def test_each_of_the_users_kernels_gets_one_sentence(spend, old, sentence):

@@ -104,8 +104,8 @@ def test_a_waiting_kernel_holds_no_shots(write):
 def test_the_timed_shots_start_from_a_new_row_in_each_turn(write):
     assert mine("noting_its_first_shot").correct.item()
     firsts = Path("firsts").read_text().splitlines()[-12:]
-    lead_ins, timed = firsts[::2], firsts[1::2]
-    assert len(set(timed)) == 6 and all(map(str.__ne__, lead_ins, timed))
+    warm_ups, timed = firsts[::2], firsts[1::2]
+    assert len(set(timed)) == 6 and all(map(str.__ne__, warm_ups, timed))
 
 
 def test_the_seconds_of_compiling_include_the_import(write):

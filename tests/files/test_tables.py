@@ -93,7 +93,7 @@ def test_what_a_format_cannot_hold_is_refused(cli, simulate, tmp_path):
     assert "CSV cannot hold column tags" in cli("simulate", tmp_path / "lists.parquet").err
     twice = f"{HEADER},a,a\n{ROWS[0]},1,2\n"
     assert "distinct names" in simulate(twice, "-o", tmp_path / "out.parquet").err
-    assert "end it in .csv" in simulate(CLEAN, "-o", tmp_path / "out.xlsx").err
+    assert "must end in .csv" in simulate(CLEAN, "-o", tmp_path / "out.xlsx").err
     assert "cannot be read as Parquet" in simulate(CLEAN, name="text.parquet").err
 
 

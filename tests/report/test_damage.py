@@ -1,4 +1,4 @@
-"""Damage is found, named and mended."""
+"""Damage is found, named and repaired."""
 
 import pyarrow.parquet as pq
 import pytest

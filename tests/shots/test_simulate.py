@@ -234,7 +234,7 @@ def test_series_in_a_mapping_come_out_as_from_their_own_frame():
 
 @pytest.mark.parametrize("counts", [[3], np.array([3]), pd.Series([3])])
 def test_counts_given_apart_from_the_table_are_pointed_to_a_column(counts):
-    with pytest.raises(InputError, match="give the name of a column"):
+    with pytest.raises(InputError, match="or the name of a column"):
         simulate(oracle.frame([(7, 10, 0, 0, 4, 2)]), cushions=counts)
 
 

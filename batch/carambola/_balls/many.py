@@ -32,12 +32,12 @@ def move_balls(
 
     Parameters
     ----------
-    balls : DataFrame, Arrow or Polars table, or mapping of arrays
+    balls : DataFrame, Arrow or Polars table, or dict of arrays
         The columns `width, height, x, y, vx, vy`, and perhaps `dt`.
     dt : int, optional
         The time, unless it is a column. It may be negative.
     workers : int, optional
-        Threads, by default one a core.
+        The number of threads; by default one for each core.
 
     Returns
     -------

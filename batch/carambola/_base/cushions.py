@@ -37,7 +37,9 @@ def count_or_name(cushions: int | str | None) -> int | str:
     if cushions is None:
         return DEFAULT
     if pd.api.types.is_list_like(cushions):
-        raise InputError("cushions must be one count; for one a shot, give the name of a column")
+        raise InputError(
+            "cushions must be one number, or the name of a column that has one for each shot"
+        )
     if not isinstance(cushions, str):
         return checked_cushions(cushions)
     if not cushions.strip():
@@ -63,7 +65,7 @@ def require_default(
         raise InputError(f"the table was computed with the cushions in column {noted}: {advice}")
     if noted is not None and not (isinstance(noted, Real) and noted == DEFAULT):
         own, three = map(caller.by_count.format, (brief(noted), DEFAULT))
-        raise InputError(f"the table was computed with {own}: give {own}, or {three}")
+        raise InputError(f"the table was computed with {own}: give {own}, or {three} for three")
     refuse_ignored_column(names, caller)
     with naming_rows(table):
         suggested = check_shots(table, DEFAULT, caller.by_count, played)

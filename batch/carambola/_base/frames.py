@@ -29,7 +29,7 @@ def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
         frame = _from_mapping(table)
     else:
         kind = type(table).__name__
-        raise InputError(f"expected a DataFrame, an Arrow table or a mapping of arrays, not {kind}")
+        raise InputError(f"expected a DataFrame, an Arrow table or a dict of arrays, not {kind}")
 
     if frame.shape == (0, 0):
         frame = frame.reindex(columns=list(required))
@@ -207,7 +207,7 @@ def room_for(results: Collection[str], names: Sequence[Any]) -> tuple[list[str],
 def with_results(
     frame: pd.DataFrame, results: Mapping[str, Any], cushions: int | str
 ) -> pd.DataFrame:
-    """The results come last. A column of `cushions` is recorded by the name that it then has."""
+    """The results come last. If `cushions` names a column, `attrs` gets its new name."""
     replaced, new_names = room_for(results, frame.columns.tolist())
     if replaced:
         frame = frame.drop(columns=replaced)

@@ -80,7 +80,7 @@ def _parse(name: str, cell: str, missing: int | None) -> int:
     if not text:
         raise broken_rule(name, text, "the cell is empty")
     if THOUSANDS_OR_DECIMALS.fullmatch(text):
-        rule = "ambiguous, as the mark may set off thousands or decimals; write plain digits"
+        rule = "ambiguous, as the separator may mean thousands or decimals; write plain digits"
         raise broken_rule(name, text, rule)
     if not NUMBER.fullmatch(text):
         raise broken_rule(name, text, "must be a whole number, in plain digits")

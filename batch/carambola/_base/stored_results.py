@@ -39,7 +39,8 @@ def check_shots(
         outcomes, met = _outcomes(table["outcome"]), _numbers(table["cushions"])
         if (row := mismatches.first_impossible_outcome(outcomes, met, as_column(wanted))) >= 0:
             raise _refusal("cushions", met, OUTCOMES[outcomes[row]], row, option)
-        if outcomes.min(initial=0) >= 0 and met.min(initial=0) >= 0:  # No row is left to check.
+        is_unchecked = (outcomes == _MISSING) | (met < 0)
+        if not is_unchecked.any():
             return set()
     if not (len(table) and names.keys() >= {*SHOT_COLUMNS, "steps"}):
         return set()
@@ -68,7 +69,9 @@ def check_early_hits(suggested: set[int | None], option: str) -> None:
     """For a whole table, since one block of a sorted result may hold nothing but early hits."""
     if len(suggested) == 1 and None not in suggested:
         own, three = option.format(*suggested), option.format(3)
-        raise InputError(f"every row looks like a carambola with {own}: give {own}, or {three}")
+        raise InputError(
+            f"by its steps, every row is a carambola with {own}: give {own}, or {three} for three"
+        )
 
 
 def check_boards(table: Any, wanted: int, option: str) -> None:
@@ -83,7 +86,9 @@ def check_boards(table: Any, wanted: int, option: str) -> None:
 def _refusal(name: str, values: Numbers, result: str, row: int, option: str) -> InputError:
     cause = f"this {result} was computed with another number of cushions"
     advice = f"give that number as {option.format('K')} (split a table that mixes several)"
-    return broken_rule(name, int(values[row]), f"{cause}; {advice}, or {option.format(3)}", row)
+    return broken_rule(
+        name, int(values[row]), f"{cause}; {advice}, or {option.format(3)} for three", row
+    )
 
 
 def _names(table: Any) -> dict[Any, Any]:

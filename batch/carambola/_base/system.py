@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 WINDOWS = os.name == "nt"
 _TRIES, _SECONDS_BETWEEN_TRIES = 300, 0.01
-_MARKS = ".DS_Store", "._", ".snakemake_timestamp"
+_METADATA_FILES = ".DS_Store", "._", ".snakemake_timestamp"
 
 
 def patiently(action: Callable[[], T]) -> T:
@@ -32,8 +32,9 @@ def patiently(action: Callable[[], T]) -> T:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Without the marks that a Mac or Snakemake leaves. A folder that is not there has none."""
-    return [path for path in folder.glob("*") if not path.name.startswith(_MARKS) or path.is_dir()]
+    """Without macOS metadata files and Snakemake's timestamp. A missing folder has none."""
+    paths = folder.glob("*")
+    return [path for path in paths if not path.name.startswith(_METADATA_FILES) or path.is_dir()]
 
 
 def files_under(folder: Path) -> Iterator[Path]:

@@ -21,7 +21,7 @@ class Peer(NamedTuple):
     kernel: Callable[[Shots, int, Endings], None]
     chunk_rows: int = CHUNK_ROWS
     answers: bool = True
-    """False for a yardstick, whose result is not checked."""
+    """False for the memory floor, whose result is not checked."""
     stepping: bool = False
     """It pays by the step, so it gets only the shots that it has time for."""
 

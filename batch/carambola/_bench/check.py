@@ -30,8 +30,8 @@ def check_kernel(play: Play, *, max_size: int = 1000, cushions: int = 3) -> None
     Parameters
     ----------
     play : function
-        A kernel, as for `benchmark`. It gets every shot of the small boards, 100,000 each of
-        the aimed and the uniform `sample_shots`, and calls of 1 to 1,048,583 shots.
+        A kernel, as for `benchmark`. It gets every shot with sides up to 20, 100,000 hard and
+        100,000 uniformly random `sample_shots`, and calls of 1 to 1,048,583 shots.
     max_size : int
         The longest side.
     cushions : int

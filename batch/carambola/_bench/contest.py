@@ -25,9 +25,9 @@ _TURNS_FOR_A_SPREAD = 3
 _ENOUGH_SECONDS, _MOST_SECONDS = 2, 10  # For one kernel on one size.
 _STEPPER_STEPS = 10**8
 
-# A slower call would gain next to nothing by a lead-in. Nor would a longer one, as malloc keeps no
+# A slower call would gain little from a warm-up call. Nor would a longer one, as malloc keeps no
 # freed column of over 32 MB.
-_MOST_SECONDS_LED_IN, _MOST_SHOTS_LED_IN = 0.25, 2**22
+_MOST_SECONDS_WARMED_UP, _MOST_SHOTS_WARMED_UP = 0.25, 2**22
 
 # Each turn starts at the next row. The first is random, since a cache may outlive the run.
 _rotations = count(chance.randrange(2**32))
@@ -67,7 +67,7 @@ def entered(
 def check_each(entrants: list[Entrant], trials: list[Trial], resting: bool, progress: bool) -> None:
     with progress_bar(progress, "Checking", len(entrants), "kernels") as advance:
         for entrant in entrants:
-            first_fault = None if entrant.fault else entrant.warm_up(trials[0])
+            first_fault = None if entrant.fault else entrant.compile(trials[0])
             lengths = () if entrant.name in BUILT_IN else length_trials(trials[0])
             for trial in filter(len, map(partial(_share, entrant), chain(trials, lengths))):
                 if entrant.fault:
@@ -108,8 +108,8 @@ def time_each(
         owed_a_turn = entrant in compared and (turns is not None or in_time)
         return not entrant.fault and (owed_a_turn or _has_time_left(seconds[entrant]))
 
-    def play(entrant: Entrant, led_in: bool) -> float:
-        taken = entrant.attempt(shares[entrant].rotated(next(_rotations)), led_in)
+    def play(entrant: Entrant, warmed_up: bool) -> float:
+        taken = entrant.attempt(shares[entrant].rotated(next(_rotations)), warmed_up)
         if entrant not in families:  # Its first call on this size may have started helpers.
             families[entrant] = entrant.family(entrants)
         if turns != 0 and not _is_jammed(entrants):
@@ -117,7 +117,7 @@ def time_each(
         return taken
 
     for entrant in filter(is_due, shares):
-        first[entrant] = play(entrant, led_in=False)
+        first[entrant] = play(entrant, warmed_up=False)
         entrant.cpu_seconds = 0
 
     action = f"Playing {len(trial):,} shots"
@@ -128,9 +128,9 @@ def time_each(
             chance.shuffle(due)
             for entrant in takewhile(lambda _: not _is_jammed(entrants), due):
                 began = time.monotonic()
-                is_quick = min([first[entrant], *seconds[entrant]]) < _MOST_SECONDS_LED_IN
-                led_in = is_quick and len(trial) <= _MOST_SHOTS_LED_IN
-                seconds[entrant].append(play(entrant, led_in))
+                is_quick = min([first[entrant], *seconds[entrant]]) < _MOST_SECONDS_WARMED_UP
+                warmed_up = is_quick and len(trial) <= _MOST_SHOTS_WARMED_UP
+                seconds[entrant].append(play(entrant, warmed_up))
                 spent[entrant] += time.monotonic() - began
             advance(1)
     for entrant in shares:

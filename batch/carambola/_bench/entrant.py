@@ -16,7 +16,7 @@ from carambola._bench.spec import NoSuchKernelError
 from carambola._bench.trial import Trial
 from carambola._bench.turn import Turn
 
-_WARM_UP_SHOTS = 64
+_FIRST_SHOTS = 64
 _CPU_MARGIN, _TICKS_OF_DOUBT = 1.2, 10
 
 
@@ -24,7 +24,7 @@ _CPU_MARGIN, _TICKS_OF_DOUBT = 1.2, 10
 class Entrant:
     name: str
     take_turn: Callable[[Trial, bool], Turn]
-    """With or without a lead-in."""
+    """With or without a warm-up call."""
     keep_going: bool
     """Whether an exception of the kernel's, or a malformed result, is only noted as its fault."""
     answers: bool = True
@@ -39,20 +39,20 @@ class Entrant:
     compile_seconds: float = 0
     cpu_seconds: float = 0
 
-    def warm_up(self, trial: Trial) -> str | None:
-        """Returns what was wrong with its first answers, if anything."""
-        few = trial.only(slice(_WARM_UP_SHOTS))
+    def compile(self, trial: Trial) -> str | None:
+        """Time its first call against its second. Returns what was wrong with them, if anything."""
+        few = trial.only(slice(_FIRST_SHOTS))
         with self.noting_faults():
             first, second = (self.take_turn(few.rotated(rows), False) for rows in (1, 2))
             self.compile_seconds += max(first.seconds - second.seconds, 0)
             return first.fault or second.fault
         return None
 
-    def attempt(self, trial: Trial, led_in: bool = False) -> float:
+    def attempt(self, trial: Trial, warmed_up: bool = False) -> float:
         """The seconds that it took, which mean nothing if it now has a fault."""
         seconds = 0.0
         with self.noting_faults():
-            turn = self.take_turn(trial, led_in)
+            turn = self.take_turn(trial, warmed_up)
             seconds, cpu, self.columns, self.result_bytes, self.fault = turn
             self.cpu_seconds += cpu
             self.fault_kind = "wrong" if self.fault else None

@@ -51,8 +51,8 @@ def _method(ranking: pd.DataFrame) -> str:
         return f"{shots} No kernel was timed."
     return (
         f"{shots} A speed is the median of up to {plural(ranking.turns.max(), 'turn')}, and its "
-        f"spread is their range over the median. Ratios are to {first.baseline}. Bytes are of the "
-        "result, for one shot."
+        f"spread is their range over the median. Ratios are to {first.baseline}. Bytes are the "
+        "size of the result for one shot."
     )
 
 
@@ -70,10 +70,10 @@ def _finding(row: _Row) -> str:
     if pd.isna(row["ratio"]):
         return f"{name} has no ratio, since {baseline} has no speed."
     if pd.isna(low):
-        return f"{name} had too few turns beside {baseline} to tell; give --turns {FEWEST_TURNS}."
+        return f"{name} had too few turns to compare with {baseline}; give --turns {FEWEST_TURNS}."
     interval = f"{_ratio(low)} to {_ratio(high)}"
     if low <= 1 <= high:
-        return f"{name} cannot be told from {baseline} ({interval})."
+        return f"{name} is not significantly different from {baseline} ({interval})."
     return f"{name} is {interval} times as fast as {baseline}."
 
 

@@ -42,17 +42,17 @@ def benchmark(
     baseline: str = OURS,
     keep_going: bool = False,
 ) -> pd.DataFrame:
-    """Check your kernels, then time the right ones beside ours and its peers.
+    """Check your kernels, then time the correct ones beside the built-in kernels.
 
-    Each is checked on every shot of the small boards, on `sample_shots`, on calls of many lengths,
-    and on the timed shots. As under `timeit`, a timed call comes straight after another.
+    Each is checked on every shot with sides up to 20, on `sample_shots`, on calls of many lengths,
+    and on the timed shots. Each timed call, or *turn*, follows a warm-up call.
 
     Parameters
     ----------
-    kernels : mapping of names to kernels, optional
-        A kernel is called as `play(n, m, white_x, white_y, red_x, red_y)`, with whole int64
-        arrays. It returns the outcomes, as names or as places in `OUTCOMES`, or else a table or a
-        mapping with `outcome` and any of `cushions, steps, end_x, end_y`. Give the function, to run
+    kernels : dict of names to kernels, optional
+        A kernel is called as `play(n, m, white_x, white_y, red_x, red_y)`, with six int64 arrays.
+        It returns the outcomes, as names or as indexes into `OUTCOMES`. Or it returns a table or a
+        dict with `outcome` and any of `cushions, steps, end_x, end_y`. Give the function, to run
         it in this process, or `"FILE:FUNCTION"` or `"MODULE:FUNCTION"`, to run it in its own.
     shots : int or list of int
         How many random shots are timed.
@@ -61,40 +61,45 @@ def benchmark(
     cushions : int
         From 0 to 100. A kernel is not told, so it must be written for this number.
     workers : int or list of int, optional
-        Threads for ours and the peers, by default and at most one a core. Yours does its own
-        threading, and is held to this many cores while it is timed, as all are.
+        Threads for the built-in kernels; by default, and at most, one for each core. Your kernel
+        starts its own threads, and is limited to this many cores while it is timed.
     timeout : float, optional
-        The seconds allowed for the import or one call of a kernel in a process of its own.
+        The seconds allowed for the import, or for one call, of a kernel in its own process.
     progress : bool
         Show progress on standard error.
     turns : int, optional
-        For each of your kernels and the baseline, however long they take, up to 1,000. By default
-        they share nine seconds on each size. With 0, kernels are checked and get no speed.
+        Timed calls for each of your kernels and the baseline, up to 1,000. By default they get as
+        many as fit in nine seconds, on each size. With 0, kernels are only checked.
     baseline : str
         The kernel that each speed is compared with: one of yours, or a built-in one.
     keep_going : bool
-        Note a kernel's error as its fault, and rank the others.
+        If a kernel raises an exception, put that in its `fault`, and rank the others.
 
     Returns
     -------
     DataFrame
-        For each number of `workers` and of `shots_asked`, a row for each `kernel`, fastest first:
-        whether it is `correct`, its `shots_per_second`, the `compile_seconds` of its import and
-        first call, the `shots` timed, how many `columns` it returns, and their `result_bytes` a
-        shot. The speed is that of the median of its `turns`, between `slowest` and `fastest`.
-        `ratio` is the median, over the rounds, of its speed over the `baseline`'s. Given six turns
-        or more, `ratio_low` and `ratio_high` are a 95% interval for it. `max_size, cushions,
-        version, cpu, date` say what was measured, and where.
+        A row for each `kernel`, number of `workers` and number of shots, fastest first.
 
-        A kernel that is wrong, crashes or runs out of time has no speed; `fault_kind` and `fault`
-        say why. The memory floor gives no answers, so `correct` is missing. The stepper has no row
-        if it has no time for a single shot.
+        - `correct`: missing for the memory floor, which gives no answers.
+        - `fault_kind`, `fault`: why a kernel has no speed: `wrong`, `stopped` or `error`, and the
+          details.
+        - `shots_per_second`, `slowest`, `fastest`, `turns`: the speed of the median turn, the two
+          extremes, and the number of turns.
+        - `ratio`, `baseline`: the median ratio of its speed to that kernel's, with the same shots
+          and workers. Above 1 is faster. It is missing if either has no speed.
+        - `ratio_low`, `ratio_high`: its 95% confidence interval, given six turns or more.
+        - `shots_asked`, `shots`: how many you asked for, and how many were timed. The Numba stepper
+          plays fewer, and has no row if one shot is too slow. It is 0 if nothing was timed.
+        - `compile_seconds`: its import, plus what the first call took beyond the second.
+        - `columns`, `result_bytes`: how many result columns it returns, and their bytes per shot.
+        - `max_size`, `cushions`, `version`, `cpu`, `date`: the other arguments, carambola's
+          version, the processor, and when the run began, in UTC.
 
     Raises
     ------
     InputError
-        Unless you `keep_going`: if a kernel raises an exception, its result is malformed, it uses
-        more cores than `workers`, or its threads never fall idle.
+        Without `keep_going`, if a kernel raises an exception, its result is malformed, it uses
+        more cores than `workers`, or its threads are still busy a second after its call.
 
     Examples
     --------

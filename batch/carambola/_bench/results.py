@@ -66,7 +66,9 @@ def columns_of(result: Any, rows: int, copy: bool) -> dict[str, "pd.Series[Any]"
     columns = {}
     for name, values in result.items():
         if name not in (*ENDING_COLUMNS, *SHOT_COLUMNS) or name in columns:
-            raise InputError(f"column {name!r} is not a new one of {', '.join(ENDING_COLUMNS)}")
+            raise InputError(
+                f"column {name!r} is repeated, or is not one of {', '.join(ENDING_COLUMNS)}"
+            )
         columns[str(name)] = _series(str(name), values, rows, copy)
     return columns
 
@@ -80,7 +82,7 @@ def _series(name: str, values: Any, rows: int, copy: bool) -> "pd.Series[Any]":
             raise ValueError(f"it has shape {shape}, for {rows:,} shots")
         return pd.Series(values, name=name, copy=copy)
     except (ValueError, TypeError) as error:
-        raise InputError(f"column {name} needs one value a shot: {error}") from None
+        raise InputError(f"column {name} needs one value for each shot: {error}") from None
 
 
 def bytes_a_shot(result: Any, column: "pd.Series[Any]") -> float:

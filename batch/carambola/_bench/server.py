@@ -1,7 +1,7 @@
 """A kernel's own process: it imports the kernel, and takes a turn for each request.
 
 Requests come pickled on standard input: a trial or a new first row for the last one, and whether to
-lead in. Each gets its result, or an `InputError`, on standard output. If time runs out, `TIMED_OUT`
+warm up. Each gets its result, or an `InputError`, on standard output. If time runs out, `TIMED_OUT`
 comes instead, and the process ends.
 """
 
@@ -48,13 +48,13 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             play = spec.load()
         reply(time.perf_counter() - began)
         while (request := pickle.load(requests)) is not None:
-            trial_or_row, led_in = request
+            trial_or_row, warmed_up = request
             if isinstance(trial_or_row, Trial):
                 trial = trial_or_row
                 gc.freeze()  # Or else each collection would go through the kernel's libraries.
             else:
                 trial = trial.rotated(trial_or_row)
-            turn = take_turn(name, play, trial, led_in, watched=watched)
+            turn = take_turn(name, play, trial, warmed_up, watched=watched)
             gc.collect()  # While it waits, a kernel holds no arguments and no result.
             pa.default_memory_pool().release_unused()
             reply(turn)

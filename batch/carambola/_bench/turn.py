@@ -20,8 +20,8 @@ from carambola._bench.trial import Trial
 from carambola_kernels.arrays import Column, OutCodes
 
 _NOT_THE_USERS = str(Path(__file__).parent), importlib.__file__, "<frozen"
-_SPACERS, _SPACER_BYTES_A_SHOT = 12, 48
-_MOST_SPACER_BYTES = 48 * 2**20  # Past 32 MB, malloc takes another region, which must move too.
+_PADDING_ARRAYS, _PADDING_BYTES_A_SHOT = 12, 48
+_MOST_PADDING_BYTES = 48 * 2**20  # Past 32 MB, malloc takes another region, which must move too.
 
 chance = random.SystemRandom()
 """Not the `random` module's own generator, which a kernel may seed."""
@@ -39,26 +39,26 @@ def take_turn(
     name: str,
     play: Play,
     trial: Trial,
-    led_in: bool = False,
+    warmed_up: bool = False,
     *,
     answers: bool = True,
     watched: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> Turn:
     """Raises `InputError` if the kernel raises, or its result is malformed.
 
-    A *lead-in* is an untimed call just before the timed one. As in a plain timer's loop, it wakes
-    the cores and the kernel's threads, and leaves its freed memory for the next call.
+    A warm-up call comes just before the timed one. As in a plain timer's loop, it wakes the cores
+    and the kernel's threads, and leaves its freed memory for the next call.
     """
-    spacers = spacers_for(len(trial))
-    # Turns start at ever later rows, so no timed call repeats a lead-in.
-    lead_in_shots = trial.rotated(trial.start - 1).shots if led_in else None
+    padding = random_padding(len(trial))
+    # Turns start at ever later rows, so no timed call repeats a warm-up call.
+    warm_up_shots = trial.rotated(trial.start - 1).shots if warmed_up else None
     shots = trial.shots
-    if lead_in_shots:
+    if warm_up_shots:
         with watched(), blaming(name):
-            _timed_call(play, lead_in_shots)
+            _timed_call(play, warm_up_shots)
     with watched(), blaming(name):
         result, seconds, cpu_seconds = _timed_call(play, shots)
-    del spacers, lead_in_shots
+    del padding, warm_up_shots
     try:
         # The user's threads may still be writing, so their result is copied at once.
         got = columns_of(result, len(trial), copy=name not in BUILT_IN)
@@ -84,15 +84,15 @@ def _timed_call(play: Play, shots: list[Column]) -> tuple[object, float, float]:
     return result, stop - start, time.process_time() - cpu_start
 
 
-def spacers_for(rows: int) -> list[OutCodes]:
+def random_padding(rows: int) -> list[OutCodes]:
     """Untouched arrays of random sizes, which move the arrays that are made after them.
 
     A process would otherwise use the same addresses in every turn, and one whose arrays lay well
-    among the huge pages would beat its twin for life. A single spacer may just fall in a gap.
+    among the huge pages would always beat an identical copy. A single array may fall in a gap.
     """
-    shares_of_room = (max(left // (2 * _SPACERS), 1) for left in left_by_ulimit())
-    most_bytes = min(rows * _SPACER_BYTES_A_SHOT, _MOST_SPACER_BYTES, *shares_of_room)
-    return [np.empty(chance.randrange(most_bytes), np.int8) for _ in range(_SPACERS)]
+    shares_of_room = (max(left // (2 * _PADDING_ARRAYS), 1) for left in left_by_ulimit())
+    most_bytes = min(rows * _PADDING_BYTES_A_SHOT, _MOST_PADDING_BYTES, *shares_of_room)
+    return [np.empty(chance.randrange(most_bytes), np.int8) for _ in range(_PADDING_ARRAYS)]
 
 
 def _seconds_to_copy_changed(shots: list[Column], trial: Trial) -> float:

@@ -49,18 +49,19 @@ def find_carambolas(
     Parameters
     ----------
     max_size : int, optional
-        The longest side, up to 10^6. An axis left out runs from 3 to this.
+        The longest side, up to 10^6. If you omit `n` or `m`, it runs from 3 to this.
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int, optional
-        Cushions wanted before the red, from 0 to 100. The default, 3, refuses another game's table.
+        Cushions wanted before the red, from 0 to 100. The default is 3, but it must be given if a
+        table that you pass was computed with another number.
     workers : int, optional
-        Threads, by default one a core.
+        The number of threads; by default one for each core.
     red : (int, int), optional
         Only the shots with this red, `(x, y)`. A board too small for it adds nothing. It is
         quick at any size, unless it finds very many rows.
-    boards : DataFrame or mapping of arrays, optional
-        Just these boards, as columns `n` and `m`, in place of the sizes. Each counts once.
+    boards : DataFrame, dict of arrays or list of (n, m), optional
+        Just these boards, as columns `n` and `m`, instead of the sizes. Duplicates count once.
     progress : bool
         Show progress on standard error, or in the notebook.
 
@@ -108,15 +109,16 @@ def find_runs(
     Parameters
     ----------
     max_size : int, optional
-        The longest side, up to 10^6. An axis left out runs from 3 to this.
+        The longest side, up to 10^6. If you omit `n` or `m`, it runs from 3 to this.
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int, optional
-        Cushions wanted before the red, from 0 to 100. The default, 3, refuses another game's table.
+        Cushions wanted before the red, from 0 to 100. The default is 3, but it must be given if a
+        table that you pass was computed with another number.
     workers : int, optional
-        Threads, by default one a core.
-    boards : DataFrame or mapping of arrays, optional
-        Just these boards, as columns `n` and `m`, in place of the sizes. Each counts once.
+        The number of threads; by default one for each core.
+    boards : DataFrame, dict of arrays or list of (n, m), optional
+        Just these boards, as columns `n` and `m`, instead of the sizes. Duplicates count once.
     progress : bool
         Show progress on standard error, or in the notebook.
 
@@ -152,16 +154,17 @@ def summarize_boards(
     Parameters
     ----------
     max_size : int, optional
-        The longest side, up to 10^6. An axis left out runs from 3 to this.
+        The longest side, up to 10^6. If you omit `n` or `m`, it runs from 3 to this.
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int, optional
-        Cushions wanted before the red, from 0 to 100. The default, 3, refuses another game's table.
+        Cushions wanted before the red, from 0 to 100. The default is 3, but it must be given if a
+        table that you pass was computed with another number.
     workers : int, optional
-        Threads, by default one a core.
-    boards : DataFrame or mapping of arrays, optional
+        The number of threads; by default one for each core.
+    boards : DataFrame, dict of arrays or list of (n, m), optional
         Your own boards, as columns `n` and `m`, in place of the sizes. Their order, index and other
-        columns are kept. One named like a result is renamed, as in `simulate`.
+        columns are kept. One named like a result column gets the prefix `input_`.
     progress : bool
         Show progress on standard error, or in the notebook.
 

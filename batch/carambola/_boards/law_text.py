@@ -36,7 +36,8 @@ def find_laws(cushions: int = 3) -> "pd.DataFrame":
     Returns
     -------
     DataFrame
-        Where `boards` holds, the other columns are a row of `find_runs`, unless `length` is 0.
+        On a board that meets the condition in `boards`, the other columns give a row of
+        `find_runs`, unless `length` is 0. A board may meet several conditions.
         `dx` and `dy` are integers. The rest is text in `n` and `m`, for Python, `DataFrame.query`,
         `DataFrame.eval` and SQL. Rows go from tall boards to wide ones, and then by `steps`.
 

@@ -46,21 +46,21 @@ def summarize_reds(
     Parameters
     ----------
     max_size : int, optional
-        The longest side, up to 10^6. An axis left out runs from 3 to this.
+        The longest side, up to 10^6. If you omit `n` or `m`, it runs from 3 to this.
     n, m : int, range or list, optional
         The boards' rows and columns. Every `n` goes with every `m`.
     cushions : int, optional
-        Cushions wanted before the red, from 0 to 100. The default, 3, refuses another game's table.
+        Cushions wanted before the red, from 0 to 100. The default is 3, but it must be given if a
+        table that you pass was computed with another number.
     workers : int, optional
-        Threads, by default one a core. Without `reds` only two are kept busy, since each further
-        pair would need its own copy of the counts.
-    boards : DataFrame or mapping of arrays, optional
-        Just these boards, as columns `n` and `m`, in place of the sizes. Each counts once.
+        The number of threads; by default one for each core. Without `reds`, at most two are used.
+    boards : DataFrame, dict of arrays or list of (n, m), optional
+        Just these boards, as columns `n` and `m`, instead of the sizes. Duplicates count once.
     progress : bool
         Show progress on standard error, or in the notebook.
-    reds : DataFrame or mapping of arrays, optional
+    reds : DataFrame, dict of arrays or list of (red_x, red_y), optional
         Just these reds, as columns `red_x` and `red_y`. Their order, index and other columns are
-        kept, and one that no board holds counts 0. On ranges, a red costs the same at any size.
+        kept. A red on no board counts 0. With ranges of sides, it is quick at any size.
 
     Returns
     -------

@@ -24,7 +24,7 @@ app = typer.Typer(
 
 
 for command in (sweep, info, verify, plot, simulate, move, laws, count, show, bench, solve, cases):
-    # Where the arguments are numbers, -1 is one of them and gets the game's own rule.
+    # Where the arguments are numbers, -1 is an illegal value, and not an unknown option.
     numbers = {"ignore_unknown_options": command in (count, show, cases)}
     app.command(context_settings=numbers)(exit_codes()(command))
 

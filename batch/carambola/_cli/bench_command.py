@@ -27,19 +27,23 @@ def bench(
         Argument(metavar="SPEC...", help="Your own kernels: FILE:FUNCTION or MODULE:FUNCTION."),
     ] = None,
     shots: Annotated[
-        Any, Option(parser=wholes, metavar="N,...", help="Random shots to time.")
+        Any, Option(parser=wholes, metavar="N,...", help="How many random shots to time.")
     ] = "1e6",
     max_size: MaxSize = 1000,
     cushions: Cushions = 3,
     workers: Annotated[
-        Any, Option(parser=wholes, metavar="W,...", help="Threads.  [default: one a core]")
+        Any, Option(parser=wholes, metavar="W,...", help="Threads.  [default: one per core]")
     ] = None,
     timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="For your kernel's import, or one call.")
+        float | None, Option(metavar="SECONDS", help="Limit on a kernel's import, or on one call.")
     ] = None,
     turns: Annotated[
         int | None,
-        Option(parser=whole, metavar="N", help="For each; 0 only checks.  [default: as fit 9 s]"),
+        Option(
+            parser=whole,
+            metavar="N",
+            help="Timed calls of each kernel; 0 only checks it.  [default: as many as fit in 9 s]",
+        ),
     ] = None,
     baseline: Annotated[
         str, Option(metavar="NAME", help="The kernel that speeds are compared with.")
@@ -59,8 +63,9 @@ def bench(
     and "end_y". An outcome is "carambola", "early_hit", "corner" or "cushion_limit", or 0 to 3 in
     that order. A kernel is not told --cushions, so it must be written for that number.
 
-    Each runs in a process of its own. The exit code is 1 if one is wrong, crashes or runs out of
-    time, and 2 if one raises, never falls idle or gives a malformed result. The others are ranked.
+    Each kernel runs in its own process. The exit code is 1 if one is wrong, crashes or times out.
+    It is 2 if one raises, stays busy after a call, or returns a malformed result. The others are
+    still ranked. A ratio above 1 means faster than the baseline.
 
     \b
     Examples:

@@ -21,7 +21,7 @@ def _number(name: str, meaning: str) -> object:
 
 def solve(
     source: Annotated[
-        Path, Argument(metavar="FILE", help="Six integers a case, or - for stdin.")
+        Path, Argument(metavar="FILE", help="The cases, or - for stdin.")
     ] = STANDARD_STREAM,
     cushions: Cushions = 3,
     encoding: Encoding = "utf-8",
@@ -66,7 +66,7 @@ def _write(text: str) -> None:
 
 
 def cases(
-    count: Annotated[int, _number("COUNT", "How many.")],
+    count: Annotated[int, _number("COUNT", "How many cases.")],
     max_size: MaxSize = 20,
     seed: Annotated[int, Option(metavar="S", help="Another seed gives other cases.")] = 0,
 ) -> None:
@@ -159,7 +159,7 @@ def show(
     cushions: Cushions = 3,
     unfolded: Annotated[bool, Option("--unfolded", help="Draw it across mirrored boards.")] = False,
 ) -> None:
-    """Show a board's scoring reds, a bare path, or a shot.
+    """Show a board's scoring reds, the white's path, or a shot.
 
     x is the row and y the column, both from 0. In a path, B is the white where it stops, = its
     trail, and b a red that it missed.

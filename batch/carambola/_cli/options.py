@@ -42,16 +42,18 @@ def sides(text: str) -> range:
 
 Cushions = Annotated[int, Option(parser=whole, metavar="K", help="Cushions wanted before the red.")]
 MaxSize = Annotated[int, Option(parser=whole, metavar="N", help="The longest side.")]
-Workers = Annotated[int | None, Option(metavar="W", help="Threads.  [default: one a core]")]
+Workers = Annotated[int | None, Option(metavar="W", help="Threads.  [default: one per core]")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The input's text encoding.")]
 SidesN = Annotated[
     range | None,
     Option(parser=sides, metavar="A:B", help="Rows: A, A:B or A:B:STEP, ends included."),
 ]
-SidesM = Annotated[range | None, Option(parser=sides, metavar="A:B", help="Columns, likewise.")]
+SidesM = Annotated[
+    range | None, Option(parser=sides, metavar="A:B", help="Columns, in the same form.")
+]
 TableOut = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help=".csv, .tsv or .parquet.  [default: stdout]"),
 ]
 # A string, since a Path would turn the // of a URL into a folder's name.
-Folder = Annotated[str, Argument(metavar="DIR", help="A report.")]
+Folder = Annotated[str, Argument(metavar="DIR", help="A report's folder.")]

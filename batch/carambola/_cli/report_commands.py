@@ -20,7 +20,7 @@ def sweep(
     max_size: Annotated[
         int | None,
         Argument(
-            parser=whole, metavar="MAX_SIZE", help="The longest side, unless --n or --m says."
+            parser=whole, metavar="MAX_SIZE", help="The longest side; --n and --m override it."
         ),
     ] = None,
     output: Annotated[
@@ -36,7 +36,7 @@ def sweep(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Write on the Dask cluster at tcp://HOST:PORT.")
     ] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Show the size; write nothing.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Estimate the size; write nothing.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing report.")] = False,
 ) -> None:
     """Sweep every board up to a size into a report, or finish one.
@@ -57,12 +57,12 @@ def sweep(
     from carambola._report.cluster import dask_executor
     from carambola._report.describe import how_to_go_on
     from carambola._report.manifest import Parameters
-    from carambola._report.size import dry_run as foretold
+    from carambola._report.size import dry_run as estimate
 
     names = tables.lower().replace(",", " ").split()
     parameters = Parameters.from_arguments(max_size, n, m, cushions, names)
     if dry_run or not output:
-        print(foretold(parameters, output, workers))
+        print(estimate(parameters, output, workers))
         return
     started = time.perf_counter()
     try:
@@ -112,9 +112,9 @@ def verify(
     ] = False,
     workers: Workers = None,
 ) -> None:
-    """Check a report's parts, and replay its shots.
+    """Check a report's files, and play its shots again.
 
-    If it is damaged, the exit code is 1 and the message says how to mend it.
+    If it is damaged, the exit code is 1 and the message says how to repair it.
 
     \b
     Example:

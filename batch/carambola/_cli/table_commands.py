@@ -13,7 +13,10 @@ TableIn = Annotated[
 ]
 Verbatim = Annotated[
     bool,
-    Option("--verbatim", help="Keep text as it is: no apostrophes, and no numbers in Parquet."),
+    Option(
+        "--verbatim",
+        help="Keep text as it is: no apostrophes in CSV, and no conversion in Parquet.",
+    ),
 ]
 
 
@@ -22,7 +25,11 @@ def simulate(
     output: TableOut = None,
     cushions: Annotated[
         int | None,
-        Option(parser=whole, metavar="K", help="Cushions wanted.  [default: the file's own, or 3]"),
+        Option(
+            parser=whole,
+            metavar="K",
+            help="Cushions wanted.  [default: from Parquet metadata, or 3]",
+        ),
     ] = None,
     cushions_from: Annotated[
         str | None, Option(metavar="COLUMN", help="Take each shot's cushions from this column.")
@@ -33,7 +40,7 @@ def simulate(
 ) -> None:
     """Play a table of shots.
 
-    It needs the columns n, m, white_x, white_y, red_x and red_y, and gains outcome, cushions,
+    It needs the columns n, m, white_x, white_y, red_x and red_y, and adds outcome, cushions,
     steps, end_x and end_y. A board has n rows and m columns; x is the row and y the column, both
     from 0. The white is on a corner, and the red on an interior cell. Other columns pass through.
 
@@ -56,7 +63,8 @@ def move(
     source: TableIn,
     output: TableOut = None,
     dt: Annotated[
-        int | None, Option(parser=whole, metavar="T", help="The time, unless it is a column.")
+        int | None,
+        Option(parser=whole, metavar="T", help="The time to move, unless it is a column."),
     ] = None,
     encoding: Encoding = "utf-8",
     workers: Workers = None,

@@ -1,4 +1,4 @@
-"""The cushions that a Parquet file records, in itself or in the manifest of its report."""
+"""The number of cushions in a Parquet file's metadata, or in the manifest of its report."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -11,7 +11,7 @@ from carambola._report.folder import is_table
 from carambola._report.manifest import read_manifest
 from carambola._report.part_file import is_our_footer
 
-_ADVICE = "give them, as in --cushions 3"
+_ADVICE = "give their number, as in --cushions 3"
 
 
 def cushions_of(files: list[Path]) -> Iterator[int | str | None]:
@@ -20,11 +20,13 @@ def cushions_of(files: list[Path]) -> Iterator[int | str | None]:
     for file in files:
         with opened_file(file, f"{file} ") as opened:
             schema, footer = opened.schema_arrow, opened.metadata
-        record = attrs_of(schema).get("cushions")
-        if isinstance(record, str) and record not in schema.names:
+        cushions = attrs_of(schema).get("cushions")
+        if isinstance(cushions, str) and cushions not in schema.names:
             raise InputError(f"{file} no longer has the column that gave its cushions; {_ADVICE}")
-        if record is None and is_our_footer(footer):
+        if cushions is None and is_our_footer(footer):
             if not is_table(folder := file.resolve().parent):
-                raise InputError(f"{file} has left the report that tells its cushions; {_ADVICE}")
-            record = manifest_of(folder.parent).parameters.cushions
-        yield record
+                raise InputError(
+                    f"{file} is outside its report, whose manifest has its cushions; {_ADVICE}"
+                )
+            cushions = manifest_of(folder.parent).parameters.cushions
+        yield cushions

@@ -22,7 +22,9 @@ def delimiter_of(target: Path | None) -> str | None:
     """None for Parquet."""
     suffix = ".csv" if target is None else target.suffix.lower()
     if suffix not in (*SUFFIXES, *_DELIMITERS):
-        raise InputError(f"cannot tell which format {target} is; end it in .csv, .tsv or .parquet")
+        raise InputError(
+            f"unknown format for {target}; its name must end in .csv, .tsv or .parquet"
+        )
     return _DELIMITERS.get(suffix)
 
 

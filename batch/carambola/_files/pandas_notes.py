@@ -54,7 +54,7 @@ def index_of(schema: pa.Schema, rows: int, all_rows: int) -> Index:
             # With any other length, it is left over from another table.
             if len(labels) == all_rows and (name is not None or labels != range(all_rows)):
                 raise InputError(
-                    "each file notes the index of the whole table, and nothing proves their order; "
+                    "each file stores the whole table's RangeIndex, and their order is unknown; "
                     "save the index as a column, with reset_index() or preserve_index=True"
                 )
         elif level in notes:

@@ -94,7 +94,7 @@ def _traits(shape: str, delimiter: str) -> int:
     if not (number := _NUMBER.fullmatch(shape)):
         return Has.TEXT
     mark, decimals, exponent = number.groups("")
-    # Semicolons come with decimal commas, and then a point may set off thousands.
+    # Semicolons come with decimal commas, and then a point may separate thousands.
     is_doubtful = THOUSANDS_OR_DECIMALS.fullmatch(shape) if delimiter == ";" else mark == ","
     if is_doubtful:
         return Has.TEXT

@@ -29,7 +29,7 @@ def saved_figure(path: Path, inches: tuple[float, float] = _ONE_PICTURE) -> Iter
     """Check that `path` can be written, yield a figure to draw on, and then save it there."""
     form = path.suffix.lower().removeprefix(".")
     if form not in _FORMATS:
-        raise InputError(f"cannot tell which format {path} is; end it in .png, .svg or .pdf")
+        raise InputError(f"unknown format for {path}; its name must end in .png, .svg or .pdf")
     keep_out_of_tables(path)
     with replacing(path) as draft:
         draft.touch()

@@ -27,11 +27,12 @@ def aspect_ratio(
 ) -> Axes:
     """Draw each board's scoring reds, scaled by its shorter side, against its aspect ratio.
 
-    Sides are measured from wall to wall, so they are `n - 1` and `m - 1`. A full leg is as long as
-    the short side, and a board's share is its scoring reds from one corner, plus one, over that.
+    Sides are measured from wall to wall, so they are `n - 1` and `m - 1`. The height of a dot is
+    `(carambola / 4 + 1) / short side`, or 0 with no carambola. That is the share of a full leg,
+    from one cushion to the next, on which a red scores.
 
-    The count stops changing once the scoring leg ends before the far wall, so an arrowhead stands
-    for longer boards. Of boards that would overlap, the one with the longest shorter side is drawn.
+    Past some ratio the count stops changing, so an arrowhead stands for all longer boards. Where
+    dots would overlap, only the largest board is drawn.
 
     Parameters
     ----------

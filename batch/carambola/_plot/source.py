@@ -26,7 +26,7 @@ class Source(NamedTuple):
     rows: range
     columns: range
     batches: Iterable[Batch]  # A report's can be read only once.
-    cushions: int | None = None  # A report's. A table's record is not trusted to label a picture.
+    cushions: int | None = None  # A report's. A table's `attrs` are not trusted to label a picture.
 
 
 def of_boards(boards: "Report | Tabular", column: str) -> Source:

@@ -42,7 +42,7 @@ def ranking(table: Tabular, ax: Axes | None = None) -> Axes:
     ----------
     table : DataFrame, or Arrow or Polars table
         From `benchmark`, or saved by `carambola bench -o`. Several may be concatenated: repeats are
-        pooled, and runs with another `max_size`, `cushions`, `version` or `cpu` are drawn apart.
+        pooled, and runs with another `max_size`, `cushions`, `version` or `cpu` stay separate.
     ax : Axes, optional
         Where to draw, by default on a new figure.
 

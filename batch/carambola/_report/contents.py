@@ -26,7 +26,7 @@ def own_parts(folder: Path, tables: Collection[str]) -> list[Path]:
         named = {folder / entry.name for entry in read_manifest(folder).entries()}
     except (InputError, ReportError):  # The manifest is lost or damaged.
         named = {path for path in files if _PART.fullmatch(path.name)}
-    # A part that no longer opens is taken for ours, so that it can be mended.
+    # A part that no longer opens is taken for ours, so that it can be repaired.
     ours = {path for path in files if path in named and written_by_us(path) is not False}
 
     in_the_way = [path for path in files if path not in ours and path.parent.name in tables]

@@ -26,7 +26,7 @@ _SPANS, _SPANS_CRC = b"carambola.spans", b"carambola.spans_crc32"
 
 
 class DamageError(Exception):
-    """What is wrong with a part. The caller adds which part it is, and how to mend it."""
+    """What is wrong with a part. The caller adds which part it is, and how to repair it."""
 
 
 def writer_options(grid: Grid, table: StoredTable) -> dict[str, Any]:

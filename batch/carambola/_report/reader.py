@@ -76,7 +76,7 @@ class Report:
     path : Path
         The report's folder.
     cushions : int
-        Those that it was swept with. Its methods use them, and record them in `attrs["cushions"]`.
+        The number that it was swept with. Its methods use it, and put it in `attrs["cushions"]`.
 
     Examples
     --------
@@ -112,7 +112,7 @@ class Report:
             Only the boards with these sides. Every `n` goes with every `m`.
         columns : names, optional
             Only these columns.
-        boards : DataFrame or mapping of arrays, optional
+        boards : DataFrame, dict of arrays or list of (n, m), optional
             Only these boards, as columns `n` and `m`, in place of the sides.
 
         Returns
@@ -147,7 +147,7 @@ class Report:
             Only these columns.
         red : (int, int), optional
             Only the shots with this red, `(x, y)`. A board too small for it adds nothing.
-        boards : DataFrame or mapping of arrays, optional
+        boards : DataFrame, dict of arrays or list of (n, m), optional
             Only these boards, as columns `n` and `m`, in place of the sides.
 
         Returns
@@ -179,7 +179,7 @@ class Report:
             Only the boards with these sides. Every `n` goes with every `m`.
         columns : names, optional
             Only these columns.
-        boards : DataFrame or mapping of arrays, optional
+        boards : DataFrame, dict of arrays or list of (n, m), optional
             Only these boards, as columns `n` and `m`, in place of the sides.
 
         Returns
@@ -213,7 +213,7 @@ class Report:
             Only these columns.
         red : (int, int), optional
             Only the shots with this red, `(x, y)`. A board too small for it adds nothing.
-        boards : DataFrame or mapping of arrays, optional
+        boards : DataFrame, dict of arrays or list of (n, m), optional
             Only these boards, as columns `n` and `m`, in place of the sides.
 
         Returns
@@ -232,11 +232,11 @@ class Report:
     def reds(self, reds: TableOrRows | None = None) -> pd.DataFrame:
         """Count each red's carambolas, for the report's boards and cushions.
 
-        They are counted by formula, so the report needs no particular table, and need not be whole.
+        They are counted by formula, so the report needs no particular table, and may be unfinished.
 
         Parameters
         ----------
-        reds : DataFrame or mapping of arrays, optional
+        reds : DataFrame, dict of arrays or list of (red_x, red_y), optional
             Just these reds, as columns `red_x` and `red_y`.
 
         Returns
@@ -276,13 +276,13 @@ class Report:
             Only these columns.
         red : (int, int), optional
             Only the shots with this red, `(x, y)`. A board too small for it adds nothing.
-        boards : DataFrame or mapping of arrays, optional
+        boards : DataFrame, dict of arrays or list of (n, m), optional
             Only these boards, as columns `n` and `m`, in place of the sides.
 
         Returns
         -------
         iterator of DataFrame
-            A board may span two of them.
+            One board's rows may be split between two.
 
         Examples
         --------
@@ -309,7 +309,7 @@ class Report:
     def verify(
         self, *, exhaustive: bool = False, workers: int | None = None, progress: bool = False
     ) -> Verified:
-        """Check every part against its checksums, and replay its shots on the per-shot kernel.
+        """Check every part against its checksums, and play its stored shots again.
 
         Parameters
         ----------
@@ -317,7 +317,7 @@ class Report:
             Also test every red of every board, and compare the counts with `boards`. The cost grows
             with the fourth power of the size.
         workers : int, optional
-            Threads, by default one a core.
+            The number of threads; by default one for each core.
         progress : bool
             Show progress on standard error, or in the notebook.
 
@@ -328,7 +328,7 @@ class Report:
         Raises
         ------
         ReportError
-            Naming the damage, and how to mend it.
+            Naming the damage, and how to repair it.
 
         Examples
         --------
@@ -370,7 +370,7 @@ class Report:
         wanted = chosen_stored_boards(parameters.grid, n, m, boards)
         if red is not None:
             if not set(SHOT_COLUMNS) <= set(known):
-                raise InputError(f"`red` chooses among shots, and a row of {name!r} is not a shot")
+                raise InputError(f"`red` selects shots, and a row of {name!r} is not a shot")
             red = checked_red(red)
         return Selection(self.path, self._manifest, self._partial, table, wanted, names, red)
 

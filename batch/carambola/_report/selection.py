@@ -141,7 +141,7 @@ class Selection:
                 refuse_if_replaced(self.folder, self.manifest)
                 raise ReportError(
                     f"{self.folder / entry.name} is damaged: {damage}. "
-                    f"To mend it, run: {parameters.command(self.folder)}"
+                    f"To repair it, run: {parameters.command(self.folder)}"
                 ) from None
 
     def _rows_of_chosen_boards(self, rows: pa.Table, spans: list[tuple[Board, Board]]) -> pa.Table:

@@ -53,26 +53,26 @@ def sweep(
     overwrite: bool = False,
     progress: bool = False,
 ) -> Report:
-    """Write a report on every board asked for, or write what is missing from it.
+    """Write the results of many boards to a folder of Parquet tables, or resume doing so.
 
     Parameters
     ----------
     path : str or Path
         A new or empty folder, or a report with the same parameters.
     max_size : int, optional
-        The longest side, up to 10^6. An axis left out runs from 3 to this.
+        The longest side, up to 10^6. If you omit `n` or `m`, it runs from 3 to this.
     n, m : int or range, optional
         The boards' rows and columns.
     cushions : int
         Cushions wanted before the red, from 0 to 100.
     tables : names
         Any of `boards`, `carambolas`, `runs` and `shots`. For a large size choose
-        `("boards", "runs")`, which grow with its square and still give every carambola.
+        `("boards", "runs")`, which grow only with its square and still give every carambola.
     workers : int, optional
-        Threads, by default one a core. An `executor` gets at most two tasks at a time for each, and
-        the default is then 16.
+        The number of threads; by default one for each core. An `executor` gets at most
+        `2 * workers` tasks at a time, and the default is then 16.
     executor : concurrent.futures.Executor or distributed.Client, optional
-        Writes the parts instead. Its workers must see `path`.
+        Writes the files in place of local threads. Its workers must see `path`.
     overwrite : bool
         Replace the files that an earlier sweep wrote, and no others.
     progress : bool

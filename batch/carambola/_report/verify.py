@@ -31,7 +31,7 @@ class Verified(NamedTuple):
     Attributes
     ----------
     parts, rows : int
-        Read, and compared with a fresh listing.
+        Files and rows that were read, and compared with recomputed ones.
     replayed : int
         Stored shots, or ends of runs, that were played again one by one.
     reds_tested : int
@@ -118,7 +118,7 @@ def _strays(folder: Path, manifest: Manifest) -> Iterator[str]:
     if not manifest.complete:
         names |= {f"{table}/{UNFINISHED}" for table in manifest.parts}
     for name in sorted(present_files(folder, manifest) - names):
-        yield f"{name}: it is no part of this report"
+        yield f"{name}: it does not belong to this report"
 
 
 def _describe(faults: list[str], folder: Path, manifest: Manifest) -> str:
@@ -126,5 +126,5 @@ def _describe(faults: list[str], folder: Path, manifest: Manifest) -> str:
     if len(faults) > len(lines):
         lines.append(f"and {len(faults) - len(lines):,} more")
     command = manifest.parameters.command(folder)
-    mend = f"To mend it, remove any file named above from the report, and run: {command}"
-    return "\n  ".join([f"{folder} failed verification:", *lines]) + f"\n{mend}"
+    advice = f"To repair it, remove any file named above from the report, and run: {command}"
+    return "\n  ".join([f"{folder} failed verification:", *lines]) + f"\n{advice}"

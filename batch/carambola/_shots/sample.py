@@ -19,10 +19,10 @@ _CHUNK = 2**15
 def sample_shots(
     count: int, max_size: int = 1000, *, cushions: int = 3, seed: int = 0, aimed: bool = True
 ) -> pd.DataFrame:
-    """Draw legal shots that are hard to get right.
+    """Make random legal shots, for testing or timing a kernel.
 
-    A red at random almost never scores. These are aimed at the path, its crossings and its
-    neighbours, on boards that are often thin or end in a corner.
+    A random red almost never scores. So by default the reds lie on the white's path, at its
+    crossings or beside it, and the boards are often thin or lead to a corner.
 
     Parameters
     ----------
@@ -41,8 +41,8 @@ def sample_shots(
     Returns
     -------
     DataFrame
-        `n, m, white_x, white_y, red_x, red_y`, ready for `simulate`. Aimed shots record their
-        count in `attrs["cushions"]`.
+        `n, m, white_x, white_y, red_x, red_y`, ready for `simulate`. If they are `aimed`,
+        `attrs["cushions"]` has their number of cushions.
 
     Examples
     --------

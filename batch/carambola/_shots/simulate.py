@@ -34,23 +34,23 @@ def simulate(
 
     Parameters
     ----------
-    shots : DataFrame, Arrow or Polars table, or mapping of arrays
+    shots : DataFrame, Arrow or Polars table, dict of arrays, list of tuples or 2-D array
         The columns `n, m, white_x, white_y, red_x, red_y`, where `x` is the row and `y` the column,
-        from 0. In a mapping, scalars broadcast. Floats must be whole, and small enough to be exact.
+        from 0. In a dict, scalars broadcast. Floats must be whole, and small enough to be exact.
     cushions : int or str, optional
         Cushions wanted before the red, from 0 to 2 * 10^9, or the name of a column that holds them
-        for each shot. The default is 3. They must be given if the table shows another game, in
-        its `attrs` or its results, or has a column `cushions` of your own.
+        for each shot. The default is 3. It must be given if the table was computed with another
+        number, or has a column `cushions` of your own.
     workers : int, optional
-        Threads, by default one a core.
+        The number of threads; by default one for each core.
 
     Returns
     -------
     DataFrame
-        The input's columns and index, then `outcome`, one of `OUTCOMES`; the `cushions` and `steps`
-        played; and where the white stopped, `end_x, end_y`. An input with all five is an earlier
-        result, and they are replaced. Any other column with such a name is kept, as `input_steps`
-        and so on. `attrs["cushions"]` records the cushions wanted. The input is never changed.
+        The input's columns and index, and five more: `outcome`, one of `OUTCOMES`; the `cushions`
+        met; the `steps` taken; and where the white stopped, `end_x, end_y`. If the input has all
+        five, they are replaced. Otherwise a column with such a name is kept, as `input_steps` and
+        so on. `attrs["cushions"]` has the cushions wanted. The input is never changed.
 
     Raises
     ------

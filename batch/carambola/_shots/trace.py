@@ -37,7 +37,7 @@ class Trace:
     outcome : str
         One of `OUTCOMES`.
     cushions, steps : int
-        How many were played.
+        The cushions met, and the steps taken.
     cushion_points : tuple of (int, int)
         The cell of each cushion.
     end : (int, int)
