@@ -410,5 +410,5 @@ def test_a_column_of_cushions_is_suggested_only_with_a_warning():
     result = bare(oracle.shots_table(9))
     with pytest.raises(InputError, match="has a column cushions: give a number for all rows"):
         carambola.simulate(result.drop(columns="outcome"))
-    with pytest.raises(InputError, match=r"cushions='cushions' if .* not the cushions met"):
+    with pytest.raises(InputError, match=r"cushions='cushions' to .* it has the cushions met"):
         carambola.simulate(result[[*oracle.SHOT, "cushions"]])

@@ -84,6 +84,7 @@ def test_no_rows_give_just_the_header(simulate, content):
         ("1e9999,6,0,0,1,3", "must fit in a 64-bit integer"),
         ("4,6,0,0,3,3", "line 6, red_x = 3: the red must be on an interior cell"),
         ("4,6,0,0,1", "line 6: the row has 5 cells for 6 columns, so column red_y has no value"),
+        ("4 6 0 0 1 3", "1 cell for 6 columns, so check that it has the header's separator, ','"),
         ("4,6,0,0,1,3,9", "line 6: the row has 7 cells for 6 columns"),
         ('4,6,0,0,1,"3', "line 6: a quoted cell is not closed"),
     ],

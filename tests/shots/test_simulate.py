@@ -187,7 +187,7 @@ def test_a_missing_or_illegal_count_names_its_row_before_a_later_shot(others, co
 @pytest.mark.parametrize("name", ["cushions", "Cushions"])
 def test_a_column_of_cushions_is_never_ignored_unasked(name):
     shots = {name: 5, **SHOT}
-    with pytest.raises(InputError, match=f"cushions='{name}' if that column .* cushions=3"):
+    with pytest.raises(InputError, match=f"cushions='{name}' to use each .* cushions=3"):
         simulate(shots)
     for cushions, outcome in ((3, "carambola"), (name, "early_hit")):
         result = simulate(shots, cushions=cushions)

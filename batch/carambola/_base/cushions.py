@@ -65,7 +65,8 @@ def require_default(
         raise InputError(f"the table was computed with the cushions in column {noted}: {advice}")
     if noted is not None and not (isinstance(noted, Real) and noted == DEFAULT):
         own, three = map(caller.by_count.format, (brief(noted), DEFAULT))
-        raise InputError(f"the table was computed with {own}: give {own}, or {three} for three")
+        advice = f"give {own}, or {three} to use three anyway"
+        raise InputError(f"the table was computed with {own}: {advice}")
     refuse_ignored_column(names, caller)
     with naming_rows(table):
         suggested = check_shots(table, DEFAULT, caller.by_count, played)
@@ -104,7 +105,7 @@ def _column_or_count(column: object, caller: Caller) -> str:
     count = f"a number for all rows, such as {caller.by_count.format(DEFAULT)}"
     if column is None or not caller.by_column:
         return f"give {count}"
-    return (
-        f"give {caller.by_column.format(column)} if that column holds the cushions wanted, and not "
-        f"the cushions met that simulate wrote; or else give {count}"
-    )
+    advice = f"give {caller.by_column.format(column)} to use each row's own number, or {count}"
+    if folded(column) == "cushions":
+        return f"{advice}. If simulate wrote that column, it has the cushions met: give a number"
+    return advice

@@ -69,9 +69,8 @@ def check_early_hits(suggested: set[int | None], option: str) -> None:
     """For a whole table, since one block of a sorted result may hold nothing but early hits."""
     if len(suggested) == 1 and None not in suggested:
         own, three = option.format(*suggested), option.format(3)
-        raise InputError(
-            f"by its steps, every row is a carambola with {own}: give {own}, or {three} for three"
-        )
+        advice = f"give {own}, or {three} to use three anyway"
+        raise InputError(f"by its steps, every row is a carambola with {own}: {advice}")
 
 
 def check_boards(table: Any, wanted: int, option: str) -> None:
@@ -84,11 +83,12 @@ def check_boards(table: Any, wanted: int, option: str) -> None:
 
 
 def _refusal(name: str, values: Numbers, result: str, row: int, option: str) -> InputError:
-    cause = f"this {result} was computed with another number of cushions"
-    advice = f"give that number as {option.format('K')} (split a table that mixes several)"
-    return broken_rule(
-        name, int(values[row]), f"{cause}; {advice}, or {option.format(3)} for three", row
+    rule = (
+        f"this {result} was computed with another number of cushions: give that number as "
+        f"{option.format('K')}, or {option.format(3)} to use three anyway. If the rows differ, "
+        "split the table, or give simulate the column that has each row's number"
     )
+    return broken_rule(name, int(values[row]), rule, row)
 
 
 def _names(table: Any) -> dict[Any, Any]:

@@ -70,7 +70,7 @@ def move(
     workers: Workers = None,
     verbatim: Verbatim = False,
 ) -> None:
-    """Move a table of free balls.
+    """Move balls that bounce around rectangles.
 
     It needs the integer columns width, height, x, y, vx and vy. Each ball bounces in its own
     rectangle, from (0, 0) to (width, height). Other columns pass through.

@@ -145,7 +145,9 @@ def _wrong_width(rows: Iterator[tuple[int, list[str]]], header: Header) -> Input
     names = header.names
     for line, cells in rows:
         may_trail = names[-1] in header.ours or len(cells) in (len(names), header.row_width)
-        if len(cells) < len(names):
+        if len(cells) == 1:
+            fault = f"so check that it has the header's separator, {header.delimiter!r}"
+        elif len(cells) < len(names):
             fault = f"so column {names[len(cells)]} has no value"
         elif may_trail and is_blank(cells[len(names) :]):
             continue
