@@ -322,6 +322,9 @@ NUMBER_DTYPES += ["uint32[pyarrow]", "double[pyarrow]", "category", "string", "s
 AS_NUMBERS = {
     **{dtype: lambda column, dtype=dtype: column.astype(dtype) for dtype in NUMBER_DTYPES},
     "sparse": lambda column: column.astype(float).astype("Sparse[float]"),
+    "big-endian": lambda column: column.astype(float).astype(">f8"),
+    "long double": lambda column: column.astype(float).astype(np.longdouble),
+    "numbers and text": lambda column: column.astype(object).fillna("N/A"),
     "decimal": arrow_backed(pa.decimal128(25, 2)),
     "string_view": lambda column: arrow_backed(pa.string_view())(column.astype("string")),
     "savetxt": lambda column: spelled("{:.18e}")(column.astype(float)),
@@ -412,3 +415,18 @@ def test_a_column_of_cushions_is_suggested_only_with_a_warning():
         carambola.simulate(result.drop(columns="outcome"))
     with pytest.raises(InputError, match=r"cushions='cushions' to .* it has the cushions met"):
         carambola.simulate(result[[*oracle.SHOT, "cushions"]])
+
+
+@pytest.mark.parametrize("spelling", ["", " ", "NA", "NULL", r"\N", "#N/A"])
+def test_a_missing_cell_in_any_usual_spelling_is_skipped(cli, spelling):
+    result = oracle.shots_table(7, 2)
+    pd.concat([result, result[oracle.SHOT][:1]]).to_csv("a.csv", na_rep=spelling)
+    assert REFUSED in cli("simulate", "a.csv").err
+
+
+@pytest.mark.parametrize("kind", ["string_view", "decimal", "big-endian"])
+def test_a_long_column_is_read_in_any_dtype_too(cli, kind):
+    shots = bare(carambola.find_carambolas(30, cushions=5))
+    shots["steps"] = AS_NUMBERS[kind](shots.steps)
+    assert len(shots) > 10_000
+    assert refused(carambola.simulate, shots)

@@ -45,8 +45,8 @@ def play(shots: Shots, cushions: int | Column, endings: Endings) -> None:
     elif most > MAX_FEW_CUSHIONS:
         play_by_laps(halved(shots), most, each, endings)
     else:
-        views = halved([*shots, each, *endings[1:]])
-        loop_for(most, fewest == most)(views[:6], views[6], endings[0], views[7:])
+        [counts], numbers = halved([each]), halved(endings[1:])
+        loop_for(most, fewest == most)(halved(shots), counts, endings[0], numbers)
 
 
 def play_any_cushions(shots: Shots, cushions: int, endings: Endings) -> None:

@@ -26,6 +26,7 @@ def test_rows_give_what_the_table_gives(convert, tmp_path):
 def test_a_column_of_cushions_comes_last():
     played = carambola.simulate([(7, 10, 0, 0, 4, 2, k) for k in (2, 3)], cushions="k")
     assert played.outcome.tolist() == ["cushion_limit", "carambola"]
+    assert carambola.simulate([(7, 10, 0, 0, 4, 2)], cushions="n").outcome.item() == "early_hit"
 
 
 def test_no_rows_give_an_empty_result():

@@ -104,6 +104,11 @@ def test_a_bad_row_is_named_by_the_files_own_line(simulate, row, message):
         (CLEAN.replace(",", "  "), "line 1: the columns are aligned with several spaces"),
         (HEADER.replace(",", " ") + "\n   4  6  0  0  1  3", "line 2: the columns are aligned"),
         (CLEAN.replace(",", " ").replace("red_y", "y"), "missing column red_y"),
+        (
+            f"Columns {HEADER.replace(',', ' ')}\n{CLEAN.replace('red_y', 'y')}",
+            "missing column red_y",
+        ),
+        (f"Shots on an n by m board\n{ROWS[0]}", "no header found"),
         (ROWS[0], "no header found"),
         (f"{ROWS[0]}\n{CLEAN}", "no header found above the data"),
         (f"{HEADER},note\n{ROWS[0]},\n4,6,0,0,1,3,0,\n", "line 3: the row has 8 cells"),
@@ -116,7 +121,7 @@ def test_a_bad_row_is_named_by_the_files_own_line(simulate, row, message):
         (f"{CLEAN}\ufeffid,{HEADER.upper()}\n1,{ROWS[0]}", "line 4: this is a second header"),
         *((empty, "the input is empty") for empty in ("", "\n", "\ufeff")),
     ],
-    ids=range(19),
+    ids=range(21),
 )
 def test_an_ambiguous_layout_is_refused(simulate, content, message):
     result = simulate(content)
@@ -224,5 +229,5 @@ def test_savetxt_gives_the_same_result_with_spaces_as_with_commas(simulate):
 
 def test_text_and_missing_cells_between_spaces_pass_through(simulate):
     shots = pd.DataFrame([ROWS[0].split(",")] * 3, columns=HEADER.split(","))
-    shots = shots.assign(note=['a "b" c', None, "d,e"], more=[None, None, "f"])
+    shots = shots.assign(note=['a "b" c', None, "d,e"], **{"a  b": [None, None, "f"]})
     assert simulate(shots.to_csv(sep=" ")) == simulate(shots.to_csv())

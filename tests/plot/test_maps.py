@@ -343,7 +343,7 @@ def test_a_board_with_no_value_does_not_hide_one_that_has_one(ax):
     assert plot.aspect_ratio(boards, ax, column="v").collections[0].get_array().tolist() == [7]
     with pytest.raises(InputError, match="column v has no values"):
         plot.aspect_ratio(boards[1:], ax, column="v")
-    with pytest.raises(InputError, match="not both"):
+    with pytest.raises(InputError, match="only one of"):
         plot.aspect_ratio(boards, ax, column="v", color="red")
 
 
@@ -355,6 +355,7 @@ def test_a_board_with_no_value_does_not_hide_one_that_has_one(ax):
         *({name: ["red", "blue", "red"]} for name in ("c", "color", "edgecolors")),
         {"c": pd.Series([0.1, 0.2, 0.3])},
         {"c": "n"},
+        {"s": np.ones((5, 1))},
         {"alpha": [0.1, 0.5]},
         {"s": "n", "data": {"n": [1, 2]}},
     ],
@@ -392,3 +393,9 @@ def test_a_styles_colour_map_and_grid_do_not_spoil_a_map():
         [none] = colours_seen(ax, [(20, 20)])
     assert np.ptp(none[:3]) > 0.5  # The style's scale is grey.
     assert not any(line.get_visible() for line in ax.get_xgridlines() + ax.get_ygridlines())
+
+
+@pytest.mark.parametrize("options", [{"edgecolors": []}, {"edgecolors": "Face"}, {"data": None}])
+def test_other_single_values_go_to_matplotlib(ax, options):
+    plot.aspect_ratio(carambola.summarize_boards(9), ax, column="n", color=None, **options)
+    assert ax.collections[0].get_array().max() == 9

@@ -21,9 +21,12 @@ if hasattr(os, "register_at_fork"):
 
 
 def workers_for(rows: int, workers: int | None) -> int:
-    """Counting the cores takes as long as 50,000 shots, so a call with one chunk does not."""
-    threads_wanted = workers is None or checked_workers(workers) > 1
-    return worker_count(workers) if threads_wanted and rows > _HEAD_START_ROWS else 1
+    """As `worker_count`, but too few rows to share get one, since counting the cores is slow."""
+    if rows > _HEAD_START_ROWS:
+        return worker_count(workers)
+    if workers is not None:
+        checked_workers(workers)
+    return 1
 
 
 def for_each_chunk(

@@ -18,11 +18,15 @@ Tabular: TypeAlias = "pd.DataFrame | pa.Table | Mapping[str, Any]"
 Numbers = NDArray[Any]
 """A column whose values are all exact int64s, in whatever type and layout it came."""
 
+_ONE_ROW_OR_COLUMN = "it is one row or column; keep a row as in frame.iloc[[0]]"
+
 
 def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
     """`table` as a DataFrame with each required column once. Changing it leaves `table` alone."""
     if isinstance(table, pd.DataFrame):
         frame = table
+    elif isinstance(table, pd.Series):
+        raise InputError(f"this Series is not a table: {_ONE_ROW_OR_COLUMN}")
     elif hasattr(table, "__arrow_c_stream__"):
         frame = _from_arrow(table)
     elif isinstance(table, Mapping):
@@ -68,8 +72,7 @@ def _from_arrow(table: object) -> pd.DataFrame:
     try:
         rows = table if isinstance(table, pa.Table) else pa.table(table)
     except pa.ArrowException as error:
-        is_flat = isinstance(table, pd.Series) or "non-struct" in str(error)
-        cause = "it is one row or column; keep a row as in frame.iloc[[0]]" if is_flat else error
+        cause = _ONE_ROW_OR_COLUMN if "non-struct" in str(error) else error
         raise InputError(f"this {type(table).__name__} is not a table: {cause}") from None
     frame: pd.DataFrame = rows.to_pandas(integer_object_nulls=True, types_mapper=_kept_as_arrow)
     frame.attrs = attrs_of(rows.schema)
@@ -86,13 +89,20 @@ def arrow_column(column: Any) -> pa.ChunkedArray:
     """A column of a DataFrame, whatever its dtype, or of an Arrow table. NaN becomes null."""
     if not isinstance(column, pd.Series):
         return column
-    values = column.array
+    values: Any = column.array
     if isinstance(values, pd.Categorical) and values.codes.min(initial=0) >= 0:
         # Arrow would take a millisecond for each million rows, to find that none is missing.
         codes, categories = values.codes, pa.array(values.categories)
         return pa.chunked_array(pa.DictionaryArray.from_arrays(codes, categories, safe=False))
-    is_sparse = isinstance(values, pd.arrays.SparseArray)
-    return pa.chunked_array(pa.array(column.to_numpy() if is_sparse else column, from_pandas=True))
+    # Arrow takes no sparse or big-endian array, no long double, and no mix of numbers and text.
+    if isinstance(values, pd.arrays.SparseArray) or isinstance(column.dtype, np.dtype):
+        values = column.to_numpy()
+        if values.dtype.kind in "iuf":
+            kind = np.float64 if values.dtype.kind == "f" else values.dtype.newbyteorder("=")
+            values = values.astype(kind, copy=False)
+        elif pd.api.types.infer_dtype(values) == "mixed-integer":
+            values = column.astype("string")
+    return pa.chunked_array(pa.array(values, from_pandas=True))
 
 
 def check_names(names: Sequence[object], required: Sequence[str]) -> None:

@@ -17,7 +17,7 @@ NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,4})?", re.ASCII
 THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 
 DIGITS_OF_A_FLOAT = 15
-MISSING_CELLS = "", "NA", "NaN", "nan"
+_NO_VALUE = "", "NA", "NaN", "nan", "NULL", "null", "None", "<NA>", "N/A", "n/a", "#N/A", r"\N"
 
 
 def read_numbers(name: str, column: pa.ChunkedArray, missing: int | None = None) -> Numbers:
@@ -26,6 +26,9 @@ def read_numbers(name: str, column: pa.ChunkedArray, missing: int | None = None)
         return np.asarray(column)
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
+    if pa.types.is_decimal(column.type):
+        with suppress(pa.ArrowException):  # A fraction fails, and is named below.
+            column = column.cast(pa.int64())
     if pa.types.is_string_view(column.type):
         column = column.cast(pa.large_string())
     if column.type not in (pa.string(), pa.large_string()):
@@ -39,7 +42,10 @@ def read_numbers(name: str, column: pa.ChunkedArray, missing: int | None = None)
     with suppress(pa.ArrowInvalid):
         if (numbers := _read_by_arrow(cells)) is not None:
             return np.asarray(numbers)
-    return _read_spellings(name, cells, missing)
+    if missing is None:
+        return _read_spellings(name, cells)
+    has_no_value = pc.is_in(pc.ascii_trim_whitespace(cells), pa.array(_NO_VALUE))
+    return read_numbers(name, pa.chunked_array(pc.if_else(has_no_value, str(missing), cells)))
 
 
 def _read_by_arrow(cells: pa.StringArray) -> pa.Int64Array | None:
@@ -60,23 +66,21 @@ def _read_by_arrow(cells: pa.StringArray) -> pa.Int64Array | None:
     return cells.cast(pa.float64()).cast(pa.int64())  # A fraction fails.
 
 
-def _read_spellings(name: str, cells: pa.StringArray, missing: int | None) -> Numbers:
+def _read_spellings(name: str, cells: pa.StringArray) -> Numbers:
     """Parse each distinct spelling once, in order of first appearance."""
     encoded = cells.dictionary_encode()
     values = np.empty(len(encoded.dictionary), np.int64)
     for index, spelling in enumerate(encoded.dictionary.to_pylist()):
         try:
-            values[index] = _parse(name, spelling, missing)
+            values[index] = _parse(name, spelling)
         except InputError as error:
             error.row = pc.index(encoded.indices, index).as_py()
             raise
     return values.take(np.asarray(encoded.indices))
 
 
-def _parse(name: str, cell: str, missing: int | None) -> int:
+def _parse(name: str, cell: str) -> int:
     text = cell.strip().strip('"').replace("\N{MINUS SIGN}", "-")
-    if missing is not None and text in MISSING_CELLS:
-        return missing
     if not text:
         raise broken_rule(name, text, "the cell is empty")
     if THOUSANDS_OR_DECIMALS.fullmatch(text):

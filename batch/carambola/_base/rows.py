@@ -15,6 +15,7 @@ TableOrRows: TypeAlias = "Tabular | Sequence[Sequence[int]] | NDArray[Any]"
 
 def table_or_rows(given: TableOrRows, columns: Sequence[str]) -> pd.DataFrame:
     """As `as_frame`, but rows that have exactly these columns, in this order, will do too."""
+    columns = list(dict.fromkeys(columns))  # As when `n` also gives the cushions.
     shape = f"rows of {len(columns)} numbers, as in [({', '.join(columns)}), ...]"
     if isinstance(given, np.ndarray):
         if given.shape[1:] != (len(columns),):

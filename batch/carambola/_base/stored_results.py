@@ -32,15 +32,16 @@ def check_shots(
 ) -> set[int | None]:
     """`wanted` is a count or a column of them, and `played` has the shots and their endings.
 
-    Returns the cushions that the stored steps suggest, for `check_early_hits`.
+    For `check_early_hits`, it returns the cushions met by the rows that are early hits at their
+    stored step, or `{None}` if some row with a step is not.
     """
     names = _names(table)
     if set(names.values()) >= set(ENDING_COLUMNS):
         outcomes, met = _outcomes(table["outcome"]), _numbers(table["cushions"])
         if (row := mismatches.first_impossible_outcome(outcomes, met, as_column(wanted))) >= 0:
             raise _refusal("cushions", met, OUTCOMES[outcomes[row]], row, option)
-        is_unchecked = (outcomes == _MISSING) | (met < 0)
-        if not is_unchecked.any():
+        lacks_result = (outcomes == _MISSING) | (met < 0)
+        if not lacks_result.any():
             return set()
     if not (len(table) and names.keys() >= {*SHOT_COLUMNS, "steps"}):
         return set()
@@ -101,7 +102,8 @@ def _names(table: Any) -> dict[Any, Any]:
 def _numbers(column: Any) -> Numbers:
     with suppress(*_UNREADABLE):
         if len(column) > 10_000:  # A column of something else most often fails on its first cells.
-            read_numbers("", arrow_column(column.take(np.arange(100))), _MISSING)
+            first_cells = getattr(column, "iloc", column)[:100]
+            read_numbers("", arrow_column(first_cells), _MISSING)
         return as_column(read_numbers("", arrow_column(column), _MISSING))
     return np.full(len(column), _MISSING)
 

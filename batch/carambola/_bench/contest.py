@@ -108,8 +108,8 @@ def time_each(
         owed_a_turn = entrant in compared and (turns is not None or in_time)
         return not entrant.fault and (owed_a_turn or _has_time_left(seconds[entrant]))
 
-    def play(entrant: Entrant, warmed_up: bool) -> float:
-        taken = entrant.attempt(shares[entrant].rotated(next(_rotations)), warmed_up)
+    def play(entrant: Entrant, warm_up: bool) -> float:
+        taken = entrant.attempt(shares[entrant].rotated(next(_rotations)), warm_up)
         if entrant not in families:  # Its first call on this size may have started helpers.
             families[entrant] = entrant.family(entrants)
         if turns != 0 and not _is_jammed(entrants):
@@ -117,7 +117,7 @@ def time_each(
         return taken
 
     for entrant in filter(is_due, shares):
-        first[entrant] = play(entrant, warmed_up=False)
+        first[entrant] = play(entrant, warm_up=False)
         entrant.cpu_seconds = 0
 
     action = f"Playing {len(trial):,} shots"
@@ -129,8 +129,8 @@ def time_each(
             for entrant in takewhile(lambda _: not _is_jammed(entrants), due):
                 began = time.monotonic()
                 is_quick = min([first[entrant], *seconds[entrant]]) < _MOST_SECONDS_WARMED_UP
-                warmed_up = is_quick and len(trial) <= _MOST_SHOTS_WARMED_UP
-                seconds[entrant].append(play(entrant, warmed_up))
+                warm_up = is_quick and len(trial) <= _MOST_SHOTS_WARMED_UP
+                seconds[entrant].append(play(entrant, warm_up))
                 spent[entrant] += time.monotonic() - began
             advance(1)
     for entrant in shares:

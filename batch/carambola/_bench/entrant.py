@@ -48,11 +48,11 @@ class Entrant:
             return first.fault or second.fault
         return None
 
-    def attempt(self, trial: Trial, warmed_up: bool = False) -> float:
+    def attempt(self, trial: Trial, warm_up: bool = False) -> float:
         """The seconds that it took, which mean nothing if it now has a fault."""
         seconds = 0.0
         with self.noting_faults():
-            turn = self.take_turn(trial, warmed_up)
+            turn = self.take_turn(trial, warm_up)
             seconds, cpu, self.columns, self.result_bytes, self.fault = turn
             self.cpu_seconds += cpu
             self.fault_kind = "wrong" if self.fault else None

@@ -63,10 +63,10 @@ class KernelProcess:
         """Returns the seconds that the import took."""
         return float(self._ask(self._settings, "while it was imported"))
 
-    def take_turn(self, trial: Trial, warmed_up: bool) -> Turn:
+    def take_turn(self, trial: Trial, warm_up: bool) -> Turn:
         trial_or_row = trial.start if trial.stored is self._shots_sent else trial
         self._shots_sent = trial.stored
-        turn: Turn = self._ask((trial_or_row, warmed_up), f"on {len(trial):,} {trial.name}")
+        turn: Turn = self._ask((trial_or_row, warm_up), f"on {len(trial):,} {trial.name}")
         return turn
 
     def _send(self, request: object) -> None:

@@ -48,13 +48,13 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             play = spec.load()
         reply(time.perf_counter() - began)
         while (request := pickle.load(requests)) is not None:
-            trial_or_row, warmed_up = request
+            trial_or_row, warm_up = request
             if isinstance(trial_or_row, Trial):
                 trial = trial_or_row
                 gc.freeze()  # Or else each collection would go through the kernel's libraries.
             else:
                 trial = trial.rotated(trial_or_row)
-            turn = take_turn(name, play, trial, warmed_up, watched=watched)
+            turn = take_turn(name, play, trial, warm_up, watched=watched)
             gc.collect()  # While it waits, a kernel holds no arguments and no result.
             pa.default_memory_pool().release_unused()
             reply(turn)

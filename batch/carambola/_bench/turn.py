@@ -2,6 +2,7 @@
 
 import importlib
 import random
+import re
 import time
 import traceback
 from collections.abc import Callable, Iterator
@@ -39,7 +40,7 @@ def take_turn(
     name: str,
     play: Play,
     trial: Trial,
-    warmed_up: bool = False,
+    warm_up: bool = False,
     *,
     answers: bool = True,
     watched: Callable[[], AbstractContextManager[None]] = nullcontext,
@@ -51,7 +52,7 @@ def take_turn(
     """
     padding = random_padding(len(trial))
     # Turns start at ever later rows, so no timed call repeats a warm-up call.
-    warm_up_shots = trial.rotated(trial.start - 1).shots if warmed_up else None
+    warm_up_shots = trial.rotated(trial.start - 1).shots if warm_up else None
     shots = trial.shots
     if warm_up_shots:
         with watched(), blaming(name):
@@ -120,6 +121,6 @@ def blaming(action: str) -> Iterator[None]:
         )
         kind = type(error).__name__
         message = f"{action} raised {kind}{next(places, '')}: {error}"
-        if "array" in str(error):  # As Numba and NumPy say of code that expects one shot.
+        if re.search(r"\barrays?\b", str(error)):  # As from code that expects one shot.
             message += "\nA kernel gets six int64 arrays, with all the shots in one call."
         raise InputError(message) from error

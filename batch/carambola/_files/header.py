@@ -39,23 +39,23 @@ def looks_like_data(cells: Iterable[str]) -> bool:
 def find_header(lines: list[str], known: Sequence[str]) -> Header:
     """The header is the first line with the most known names, above any row of numbers."""
     candidates = list(_candidates(lines, known, _DELIMITERS))
-    # A title has spaces too, so they separate cells only if nothing else gives a whole header.
-    if all(len(found.ours) < _NUMBERS_IN_A_DATA_ROW for found in candidates):
-        candidates += _candidates(lines, known, " ")
+    # A title has spaces too, and may mention n and m. So spaces are the last resort.
+    if all(len(found.ours) <= 2 for found in candidates):
+        candidates += [found for found in _candidates(lines, known, " ") if len(found.ours) > 2]
     header = max(candidates, key=lambda found: len(found.ours), default=None)
     if header is None:
         raise InputError(
             f"no header found above the data, within {HEAD_LINES} lines: one line must name the "
             f"columns {', '.join(known)}, between commas, semicolons, tabs, bars or single spaces"
         )
-    if header.delimiter == " " and "  " in lines[header.end - 1].rstrip():
-        raise InputError(f"line {header.end}: {ALIGNED}")
     reader = csv.reader(lines[header.end :], delimiter=header.delimiter)
     rows = [_not_too_wide(row) for row in reader if not is_blank(row)]
     names = header.names
     # A last column with no name and no values is only a separator at the end of each line.
     while is_blank(names[-1:]) and all(is_blank(row[len(names) - 1 :]) for row in rows):
         names = names[:-1]
+    if header.delimiter == " " and "" in names[1:]:  # Only pandas' index, in front, has no name.
+        raise InputError(f"line {header.end}: {ALIGNED}")
     return header._replace(names=names, row_width=max(len(names), len(rows[0]) if rows else 0))
 
 

@@ -13,10 +13,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from carambola._base.numbers import DIGITS_OF_A_FLOAT, MISSING_CELLS, THOUSANDS_OR_DECIMALS
+from carambola._base.numbers import DIGITS_OF_A_FLOAT, THOUSANDS_OR_DECIMALS
 from carambola_kernels.arrays import Column
 
 _TO_SHAPE, _TO_POINTS = bytes.maketrans(b"23456789", b"1" * 8), bytes.maketrans(b",", b".")
+_MISSING = "", "NA", "NaN", "nan"
 _BOOLEANS = "True", "False", "TRUE", "FALSE", "true", "false"
 # A plus sign or a leading zero says more than the number does, as in a telephone number.
 _NUMBER = re.compile(r"-?(?=[.,]?[01])(?:0|1[01]*)?(?:([.,])([01]*))?([eE][+-]?[01]+)?")
@@ -85,7 +86,7 @@ def _type_of(has: int) -> pa.DataType | None:
 
 @lru_cache(maxsize=2**16)
 def _traits(shape: str, delimiter: str) -> int:
-    if shape in MISSING_CELLS:
+    if shape in _MISSING:
         return 0
     if shape in _BOOLEANS:
         return Has.BOOLEAN

@@ -31,26 +31,26 @@ def no_carambola_colour(ax: Axes, scale: Colormap) -> str:
 def refuse_values_by_row(options: dict[str, Any]) -> None:
     """Rows are sorted, and some are merged, so such values would land on the wrong ones."""
     for name, value in options.items():
-        if name in _COLOUR_OPTIONS:
-            is_by_row = not _is_one_colour(value)
-        else:
-            is_by_row = name in _NUMBER_OPTIONS and np.ndim(value) == 1 and len(value) > 1
-        if is_by_row or name == "data":
+        if _is_by_row(name, value):
             raise InputError(
                 f"{name} must be one value for the whole picture, since the rows are not drawn one "
                 'by one; to colour by a column of the table, name it, as in column="gcd"'
             )
 
 
-def _is_one_colour(value: Any) -> bool:
-    if isinstance(value, pd.Series):
+def _is_by_row(name: str, value: Any) -> bool:
+    if value is None:
         return False
-    if value is None or is_color_like(value):
-        return True
-    if isinstance(value, str):
-        return value == "face"
-    is_sequence = isinstance(value, list | tuple | np.ndarray)
-    return is_sequence and len(value) == 1 and is_color_like(value[0])
+    if name in _NUMBER_OPTIONS:
+        is_an_images_alpha = name == "alpha" and np.ndim(value) == 2
+        return np.size(value) > 1 and not is_an_images_alpha
+    if name not in _COLOUR_OPTIONS:
+        return name == "data"
+    if isinstance(value, str):  # As `c`, a word that is no colour is meant as a column's name.
+        return name == "c" and not is_color_like(value)
+    if isinstance(value, pd.Series) or not is_color_like(value):
+        return not hasattr(value, "__len__") or len(value) > 1
+    return False
 
 
 def with_options(defaults: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:

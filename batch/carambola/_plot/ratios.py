@@ -63,10 +63,12 @@ def aspect_ratio(
     'cushions_to_corner'
     """
     refuse_values_by_row(options)
-    if (colour := options.pop("c", None)) is not None:  # `scatter` may take (1, 0, 0) for values.
-        options["color"] = colour
-    if column is not None and "color" in options:
-        raise InputError("give either a column to colour the dots by, or one color, not both")
+    colours = [options.pop(name) for name in ("c", "color") if name in options]
+    colours = [colour for colour in colours if colour is not None]
+    if len(colours) + (column is not None) > 1:
+        raise InputError("give only one of column, color and c")
+    if colours:  # As `c`, `scatter` may take (1, 0, 0) for three values.
+        options["color"] = colours[0]
     source = of_boards(report, "carambola")
     widest = _widest_ratio(source)
     batches = map(_dots, source.batches)
