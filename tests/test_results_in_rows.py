@@ -430,3 +430,14 @@ def test_a_long_column_is_read_in_any_dtype_too(cli, kind):
     shots["steps"] = AS_NUMBERS[kind](shots.steps)
     assert len(shots) > 10_000
     assert refused(carambola.simulate, shots)
+
+
+@pytest.mark.parametrize(("red", "is_hit"), [((3, 1), True), ((3, 2), False), ((4, 1), False)])
+def test_a_late_step_is_evidence_only_if_the_white_is_then_on_the_red(red, is_hit):
+    late = oracle.frame([(7, 11, 0, 0, *red)]).assign(steps=21)
+    assert refused(carambola.simulate, pd.concat([hits(3), late])) == is_hit
+
+
+def test_early_hits_are_evidence_only_at_their_own_steps_and_after_one_number():
+    assert not refused(carambola.simulate, hits(2).assign(steps=1))
+    assert not refused(carambola.simulate, pd.concat([hits(1), hits(2)]))

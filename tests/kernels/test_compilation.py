@@ -31,17 +31,20 @@ needs_new_numba = pytest.mark.skipif(
 @without_checks
 @needs_avx2
 @needs_new_numba
-def test_the_loop_for_few_cushions_fills_whole_registers():
+@pytest.mark.parametrize(
+    ("processor", "register"), [("haswell", "ymm"), ("skylake-avx512", "[yz]mm")]
+)
+def test_the_loop_for_few_cushions_fills_whole_registers(processor, register):
     """Each leg takes two unsigned minima. In half a register they would be on `xmm`."""
     code = """
 from carambola_kernels.few_cushions import loop_for
 for kernel in loop_for(3, True), loop_for(6, True), loop_for(6, False):
     print(*kernel.compile(cache=False).inspect_asm().values(), end="\\0")
 """
-    avx2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
-    *assemblies, _ = commands.python(code, env=os.environ | avx2).out.split("\0")
+    target = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": ""}
+    *assemblies, _ = commands.python(code, env=os.environ | target).out.split("\0")
     for assembly, legs in zip(assemblies, (3, 6, 6), strict=True):
-        assert len(re.findall(r"vpminud\s.*%ymm", assembly)) >= 2 * legs
+        assert len(re.findall(rf"vpminud\s.*%{register}", assembly)) >= 2 * legs
         assert "gather" not in assembly
 
 
