@@ -83,6 +83,6 @@ def in_a_new_process(settings):
 
 if __name__ == "__main__":
     rows = [[name, *row] for name in TARGETS for row in in_a_new_process(TARGETS[name])]
-    over = ["Over the Numba loop, 10^5 shots", "10^6", "Over the memory floor, 10^5", "10^6"]
+    over = ["Speed / Numba loop, 10^5 shots", "10^6", "Speed / memory floor, 10^5", "10^6"]
     print(text := table(["Compiled for", "Cushions", *over, "Slowest stack depth"], rows))
     rewrite(PAGE, text, "benchmarks.one_thread")

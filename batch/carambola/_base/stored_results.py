@@ -87,7 +87,8 @@ def _refusal(name: str, values: Numbers, result: str, row: int, option: str) -> 
     rule = (
         f"this {result} was computed with another number of cushions: give that number as "
         f"{option.format('K')}, or {option.format(3)} to use three anyway. If the rows differ, "
-        "split the table, or give simulate the column that has each row's number"
+        "split the table, or name a column that has each row's number"
+        " (--cushions-from NAME, or cushions='NAME' in simulate)"
     )
     return broken_rule(name, int(values[row]), rule, row)
 

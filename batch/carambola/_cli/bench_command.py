@@ -42,7 +42,7 @@ def bench(
         Option(
             parser=whole,
             metavar="N",
-            help="Timed calls of each kernel; 0 only checks it.  [default: as many as fit in 9 s]",
+            help="Timed calls of your kernels; 0 only checks.  [default: for 9 s]",
         ),
     ] = None,
     baseline: Annotated[

@@ -36,7 +36,8 @@ def board_map(
     ax : Axes, optional
         Where to draw; by default a new figure.
     column : str
-        Any numeric column. Only `carambola` has grey. Missing and infinite values are left out.
+        Any numeric column. Only `carambola` marks its zeros. Missing and infinite values are
+        left out.
     colorbar : bool
         False leaves it out, so that several maps can share one.
     options
@@ -87,7 +88,8 @@ def red_map(
     ax : Axes, optional
         Where to draw; by default a new figure.
     column : str
-        Any numeric column. Only `carambola` has grey. Missing and infinite values are left out.
+        Any numeric column. Only `carambola` marks its zeros. Missing and infinite values are
+        left out.
     colorbar : bool
         False leaves it out, so that several maps can share one.
     options

@@ -39,7 +39,7 @@ class Cluster:
             ) from error
 
     def _result(self, future: Any) -> Any:
-        """Dask itself would wait for ever for its workers to come back."""
+        """Dask itself would wait forever for its workers to come back."""
         threads = getattr(self._executor, "nthreads", None)
         if threads is None:
             return future.result()

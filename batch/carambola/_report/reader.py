@@ -38,7 +38,8 @@ def open_report(path: str | os.PathLike[str], *, partial: bool = False) -> Repor
     path : str or Path
         The report's folder.
     partial : bool
-        Accept an unfinished report, and read only its finished parts.
+        Accept an unfinished report, and read only its finished parts. A board may then have only
+        some of its rows, or none.
 
     Returns
     -------

@@ -74,7 +74,7 @@ def compact_hint(grid: Grid, tally: Tally, tables: Iterable[StoredTable]) -> str
 
 
 def free_bytes(folder: Path) -> float:
-    """Infinite where the file system tells no size, as ramfs and some network mounts do."""
+    """Infinite where the file system reports no size, as ramfs and some network mounts do."""
     folder = folder.absolute()
     disk = shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists()))
     return disk.free if disk.total else math.inf

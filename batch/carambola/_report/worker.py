@@ -49,7 +49,7 @@ def write_part(orders: Orders, entry: Entry) -> tuple[int, str]:
 def confirm_part(orders: Orders, entry: Entry) -> tuple[int, str] | None:
     """The size and digest of a part that is there and sound.
 
-    One published after the last checkpoint has no digest on record, so it is held to a fresh copy.
+    If the manifest has no digest for it yet, it is compared with a fresh copy.
     """
     path = orders.staging.parent / entry.name
     if not path.is_file():
