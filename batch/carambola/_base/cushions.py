@@ -14,7 +14,7 @@ import pandas as pd
 from carambola._base.errors import InputError, brief
 from carambola._base.frames import Numbers, folded, is_earlier_result, naming_rows
 from carambola._base.rules import ENDING_COLUMNS, checked_cushions
-from carambola._base.stored_results import check_boards, check_early_hits, check_shots
+from carambola._base.stored_results import check_boards, check_early_hits, check_shots, or_three
 
 DEFAULT = 3
 
@@ -64,8 +64,8 @@ def require_default(
         advice = _column_or_count(noted if noted in names else None, caller)
         raise InputError(f"the table was computed with the cushions in column {noted}: {advice}")
     if noted is not None and not (isinstance(noted, Real) and noted == DEFAULT):
-        own, three = map(caller.by_count.format, (brief(noted), DEFAULT))
-        advice = f"give {own}, or {three} to use three anyway"
+        own = caller.by_count.format(brief(noted))
+        advice = f"give {own}, {or_three(caller.by_count)}"
         raise InputError(f"the table was computed with {own}: {advice}")
     refuse_ignored_column(names, caller)
     with naming_rows(table):

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from carambola._base.arrow import one_array
 from carambola._base.errors import InputError, broken_rule
-from carambola._base.frames import Numbers, arrow_column, folded, kernel_input
+from carambola._base.frames import Numbers, arrow_column, folded, is_earlier_result, kernel_input
 from carambola._base.numbers import read_numbers
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS
 from carambola_kernels import mismatches
@@ -36,7 +36,7 @@ def check_shots(
     stored step, or `{None}` if some row with a step is not.
     """
     names = _names(table)
-    if set(names.values()) >= set(ENDING_COLUMNS):
+    if is_earlier_result(list(names.values()), ENDING_COLUMNS):
         outcomes, met = _outcomes(table["outcome"]), _numbers(table["cushions"])
         if (row := mismatches.first_impossible_outcome(outcomes, met, as_column(wanted))) >= 0:
             raise _refusal("cushions", met, OUTCOMES[outcomes[row]], row, option)
@@ -69,8 +69,8 @@ def check_shots(
 def check_early_hits(suggested: set[int | None], option: str) -> None:
     """For a whole table, since one block of a sorted result may hold nothing but early hits."""
     if len(suggested) == 1 and None not in suggested:
-        own, three = option.format(*suggested), option.format(3)
-        advice = f"give {own}, or {three} to use three anyway"
+        own = option.format(*suggested)
+        advice = f"give {own}, {or_three(option)}"
         raise InputError(f"by its steps, every row is a carambola with {own}: {advice}")
 
 
@@ -83,10 +83,14 @@ def check_boards(table: Any, wanted: int, option: str) -> None:
             raise _refusal("carambola", counts["carambola"], "row of counts", row, option)
 
 
+def or_three(option: str) -> str:
+    return f"or {option.format(3)} to use three anyway"
+
+
 def _refusal(name: str, values: Numbers, result: str, row: int, option: str) -> InputError:
     rule = (
         f"this {result} was computed with another number of cushions: give that number as "
-        f"{option.format('K')}, or {option.format(3)} to use three anyway. If the rows differ, "
+        f"{option.format('K')}, {or_three(option)}. If the rows differ, "
         "split the table, or name a column that has each row's number"
         " (--cushions-from NAME, or cushions='NAME' in simulate)"
     )
@@ -97,7 +101,8 @@ def _names(table: Any) -> dict[Any, Any]:
     """From each name in lower case to the table's own spelling. An exact name wins."""
     names = table.column_names if isinstance(table, pa.Table) else table.columns.tolist()
     unique = [name for name, count in Counter(names).items() if count == 1]
-    return {folded(name): name for name in unique} | {name: name for name in unique}
+    exact = {name: name for name in unique if isinstance(name, str) and name == folded(name)}
+    return {folded(name): name for name in unique} | exact
 
 
 def _numbers(column: Any) -> Numbers:

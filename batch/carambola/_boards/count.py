@@ -130,7 +130,7 @@ def _cubic_through(values: list[int], first: int, period: int) -> Cubic:
     weights = (
         3 * period * (y2 - 2 * y1 + y0),
         6 * period**2 * (y1 - y0),
-        6 * period**3 * y0,
+        denominator(period) * y0,
     )
     cubic = [y3 - 3 * y2 + 3 * y1 - y0]
     for root, weight in zip((first + 2 * period, first + period, first), weights, strict=True):

@@ -116,7 +116,8 @@ def _dots(batch: Batch) -> _Dots:
 
 def _with_values(dots: _Dots, same_boards: Batch) -> _Dots:
     _, _, values = same_boards
-    return _Dots._make(field[np.isfinite(values)] for field in dots._replace(value=values))
+    has_value = np.isfinite(values)
+    return _Dots._make(field[has_value] for field in dots._replace(value=values))
 
 
 def _widest_ratio(source: Source) -> int:
