@@ -91,6 +91,17 @@ def test_sympy_reads_each_term_exactly():
     assert sum(holding).subs("N", size) == carambola.count_carambolas(size, cushions=10)
 
 
+@pytest.mark.parametrize("cushions", [3, 20, pytest.param(100, marks=pytest.mark.slow)])
+def test_pandas_evaluates_the_total_without_overflow(cushions):
+    sizes = pd.DataFrame({"N": [53, 1000, 54_321, 10**6]})
+    terms = total_formulas(cushions).to_numpy()
+    holding = ((eval(when, {"N": sizes.N.to_numpy()}), term) for when, term in terms)
+    total = sum(holds * sizes.eval(term) for holds, term in holding if holds.any())
+    expected = [carambola.count_carambolas(size, cushions=cushions) for size in sizes.N]
+    # With 100 cushions the total at size 53 is 0, and terms of about 10^5 cancel in floats.
+    assert total.tolist() == pytest.approx(expected, rel=1e-9, abs=1e-9)
+
+
 def test_pandas_and_sql_take_a_boards_formula_as_it_stands():
     boards = carambola.summarize_boards(30, cushions=4)
     rows = board_formulas(4).to_numpy()

@@ -1,6 +1,5 @@
 """The number of carambolas as formulas: on one board, and on all boards up to a size."""
 
-import math
 from fractions import Fraction
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -55,14 +54,15 @@ def total_formulas(cushions: int = 3) -> "pd.DataFrame":
     DataFrame
         For any `N >= 1`, add up each `term` whose condition in `sizes` holds, to get
         `count_carambolas(N)`. Both are text. Python's `/` rounds, so for an exact value use
-        `sympy.sympify(term, {"N": size})`.
+        `sympy.sympify(term, {"N": size})`. In pandas, make `N` a float, since `N**3` overflows an
+        int64 from 2^21 on.
 
     Examples
     --------
     >>> carambola.total_formulas(cushions=1)
-            sizes                               term
-    0      N >= 1  (2*N**3 - 15*N**2 + 34*N - 24)/3
-    1  N % 2 == 1                                  1
+            sizes                            term
+    0      N >= 1  2/3*N**3 - 5*N**2 + 34/3*N - 8
+    1  N % 2 == 1                               1
     """
     return totals_table(cushions).as_frame()
 
@@ -95,15 +95,10 @@ def totals_table(cushions: int) -> TextTable:
 
 
 def _polynomial(coefficients: list[Fraction]) -> str:
-    """Over one denominator, and with no sign in front, which a spreadsheet would run."""
-    divisor = math.lcm(*(coefficient.denominator for coefficient in coefficients))
+    """Each power has its own fraction, since over one denominator pandas would overflow int64."""
     powers = zip(coefficients, ("N**3", "N**2", "N", ""), strict=True)
-    terms = [signed_term(int(factor * divisor), power) for factor, power in powers if factor]
-    if terms[0].startswith("-"):
+    terms = [signed_term(factor, power) for factor, power in powers if factor]
+    if terms[0].startswith("-"):  # A spreadsheet would run text with a sign in front.
         terms.reverse()
     sign, unsigned = " ".join(terms).split(" ", 1)
-    if sign == "-":
-        text = f"(-{unsigned})"
-    else:
-        text = f"({unsigned})" if len(terms) > 1 and divisor > 1 else unsigned
-    return text if divisor == 1 else f"{text}/{divisor}"
+    return f"(-{unsigned})" if sign == "-" else unsigned

@@ -1,6 +1,7 @@
 """The laws as a table of formulas, read from the very code that fills `runs`."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
@@ -113,7 +114,7 @@ def linear_formula(per_n: int, per_m: int, constant: int) -> str:
     return " ".join(signed).removeprefix("+ ")
 
 
-def signed_term(factor: int, name: str) -> str:
+def signed_term(factor: int | Fraction, name: str) -> str:
     sign, size = "-" if factor < 0 else "+", abs(factor)
     if not name:
         return f"{sign} {size}"
