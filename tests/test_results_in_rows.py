@@ -18,7 +18,7 @@ from carambola._base import stored_results
 from carambola._files import records
 from tests import oracle
 
-REFUSED = "was computed with another number of cushions"
+REFUSED = "computed with another number of cushions"
 
 
 @pytest.fixture(autouse=True)
@@ -93,7 +93,7 @@ def test_steps_past_32_bits_are_judged_too():
 @pytest.mark.parametrize("function", ["summarize_boards", "find_carambolas", "find_runs"])
 def test_the_richest_boards_of_a_study_are_not_counted_again_with_three(function):
     study = pd.concat(carambola.summarize_boards(14, cushions=k).assign(k=k) for k in range(1, 7))
-    with pytest.raises(InputError, match=f"row of counts {REFUSED}"):
+    with pytest.raises(InputError, match=f"row of counts was {REFUSED}"):
         getattr(carambola, function)(boards=study.query("k == 5").nlargest(3, "carambola"))
     assert len(getattr(carambola, function)(boards=study.query("k == 3")))
 
@@ -220,7 +220,7 @@ def test_the_command_refuses_rows_that_contradict_their_column_of_cushions(cli):
     played.to_parquet("a.parquet")
     assert cli("simulate", "a.parquet").out.count(",carambola,5,") == 624
     played.assign(k=4).to_parquet("a.parquet")
-    assert f"cushions = 5: this carambola {REFUSED}" in cli("simulate", "a.parquet").err
+    assert f"cushions = 5: this carambola was {REFUSED}" in cli("simulate", "a.parquet").err
 
 
 def test_aimed_shots_record_their_count():
@@ -274,12 +274,12 @@ def test_carambolas_of_fewer_cushions_are_refused_with_their_number(cli, cushion
 
 
 @pytest.mark.parametrize("edited", [1, 311, 312])
-def test_edited_reds_hide_more_cushions_only_if_half_of_the_rows_no_longer_fit(cli, edited):
+def test_late_hits_count_only_if_they_outnumber_the_unexplained_rows(cli, edited):
     shots = hits(5)
     shots.loc[: edited - 1, ["red_x", "red_y", "steps"]] = 1, 1, 0
     shots.to_csv("a.csv", index=False)
     if edited < len(shots) / 2:
-        with pytest.raises(InputError, match=f"row {edited}, steps"):
+        with pytest.raises(InputError, match=rf"row {edited}, steps = \d+: this hit looks"):
             carambola.simulate(shots)
     assert cli("simulate", "a.csv").code == (2 if edited < len(shots) / 2 else 0)
 
@@ -325,6 +325,7 @@ AS_NUMBERS = {
     "big-endian": lambda column: column.astype(float).astype(">f8"),
     "long double": lambda column: column.astype(float).astype(np.longdouble),
     "numbers and text": lambda column: column.astype(object).fillna("N/A"),
+    "floats and text": lambda column: column.astype(float).astype(object).fillna(""),
     "decimal": arrow_backed(pa.decimal128(25, 2)),
     "string_view": lambda column: arrow_backed(pa.string_view())(column.astype("string")),
     "savetxt": lambda column: spelled("{:.18e}")(column.astype(float)),
@@ -438,6 +439,61 @@ def test_a_late_step_is_evidence_only_if_the_white_is_then_on_the_red(red, is_hi
     assert refused(carambola.simulate, pd.concat([hits(3), late])) == is_hit
 
 
-def test_early_hits_are_evidence_only_at_their_own_steps_and_after_one_number():
+def test_early_hits_are_evidence_only_at_their_own_steps_and_without_outcome():
     assert not refused(carambola.simulate, hits(2).assign(steps=1))
-    assert not refused(carambola.simulate, pd.concat([hits(1), hits(2)]))
+    assert not refused(carambola.simulate, hits(2).assign(outcome="early_hit"))
+
+
+@pytest.mark.parametrize("counts", [(2, 3), (3, 2), (1, 2)])
+def test_carambolas_of_several_counts_are_refused_wherever_blocks_end(cli, monkeypatch, counts):
+    monkeypatch.setattr(records, "BLOCK_CHARS", 500)
+    mixed = pd.concat(carambola.find_carambolas(14, cushions=count) for count in counts)
+    message = f"looks computed with {min(counts)} and {max(counts)} cushions: give "
+    with pytest.raises(InputError, match=f"{message}cushions=K"):
+        carambola.simulate(mixed)
+    mixed.to_csv("a.csv", index=False)
+    assert f"{message}--cushions K" in cli("simulate", "a.csv").err
+
+
+def test_early_hits_are_played_if_attrs_or_every_files_metadata_says_three(cli):
+    result = carambola.simulate(carambola.sample_shots(10_000))
+    shortest = result[[*oracle.SHOT, "steps"]].nsmallest(10, "steps")
+    assert set(carambola.simulate(shortest).outcome) == {"early_hit"}
+    Path("folder").mkdir()
+    shortest.to_parquet("folder/0.parquet", index=False)
+    assert cli("simulate", "folder").out.count("early_hit") == 10
+    bare(shortest).to_parquet("folder/1.parquet", index=False)
+    assert "looks computed with" in cli("simulate", "folder").err
+
+
+def test_boards_clipped_to_a_smaller_size_are_played():
+    shots = carambola.find_carambolas(30).query("white_x == 0")
+    clipped = shots.assign(n=shots.n.clip(upper=28)).query("red_x < n - 1")
+    assert not refused(carambola.simulate, clipped)
+    assert not refused(carambola.simulate, bare(clipped))
+
+
+def test_a_few_late_hits_among_later_bounces_are_refused():
+    result = carambola.simulate(carambola.sample_shots(5000, 30, aimed=False), cushions=5)
+    assert refused(carambola.simulate, bare(result[[*oracle.SHOT, "steps"]]))
+
+
+@pytest.mark.parametrize(
+    ("function", "argument", "by_column"),
+    [("simulate", "shots", True), ("find_runs", "boards", False)],
+)
+def test_a_refusal_advises_only_options_of_what_was_called(cli, function, argument, by_column):
+    for table in (hits(5), pd.concat([hits(2), hits(3)])):
+        with pytest.raises(InputError) as refusal:
+            getattr(carambola, function)(**{argument: table})
+        assert ("cushions='NAME'" in str(refusal.value)) == by_column
+        assert "--" not in str(refusal.value)
+        table.to_csv("a.csv", index=False)
+        message = cli("simulate", "a.csv").err
+        assert ("--cushions-from NAME" in message, "cushions=" in message) == (True, False)
+
+
+@pytest.mark.parametrize("names", [["steps", "STEPS"], ["STEPS", "steps"]])
+def test_a_column_named_exactly_wins_over_one_in_capitals(names):
+    shots = hits(5).assign(STEPS=0)
+    assert refused(carambola.simulate, shots[[*oracle.SHOT, *names]])

@@ -30,22 +30,28 @@ def first_impossible_outcome(outcome: Codes, met: Column, counts: Column) -> int
 
 
 @Kernel
-def first_late_hit(shots: Shots, outcome: Codes, steps: Column, stored: Column, limit: int) -> int:
-    """The first row whose white would hit the red at the `stored` step, past its cushion limit.
+def first_late_hit(shots: Shots, outcome: Codes, steps: Column, stored: Column) -> int:
+    """The first row whose white would be on the red at the `stored` step, past its cushion limit.
 
-    It is -1 if there is none, or if `limit` rows neither do that nor end at the stored step.
+    It is -1 unless such rows outnumber the unexplained ones, where no number of cushions ends the
+    shot at that step. An edit makes a few late hits by chance, but far more unexplained rows.
     """
     n, m, white_x, white_y, red_x, red_y = shots
-    first, misfits = -1, 0
+    first, late_hits, unexplained = -1, 0, 0
     for i, t in enumerate(stored):
-        if t >= 0 and t != steps[i]:
-            is_past_limit = outcome[i] == CUSHION_LIMIT and t > steps[i]
-            level = is_past_limit and mirror(fold(t, n[i] - 1), white_x[i]) == red_x[i]
-            if level and mirror(fold(t, m[i] - 1), white_y[i]) == red_y[i]:
+        if outcome[i] == CUSHION_LIMIT and t > steps[i]:
+            a, b = n[i] - 1, m[i] - 1
+            x, y = mirror(fold(t, a), white_x[i]), mirror(fold(t, b), white_y[i])
+            if x == red_x[i] and y == red_y[i]:
                 first = i if first < 0 else first
-            elif (misfits := misfits + 1) >= limit:
-                return -1
-    return first
+                late_hits += 1
+            elif 0 < x < a and 0 < y < b:  # On a wall, a higher limit would have stopped it.
+                unexplained += 1
+        elif t >= 0 and t != steps[i]:
+            unexplained += 1
+        if unexplained - late_hits >= len(stored) - i:  # The rows left cannot make up for it.
+            break
+    return first if late_hits > unexplained else -1
 
 
 @Kernel

@@ -14,7 +14,7 @@ import pandas as pd
 from carambola._base.errors import InputError, brief
 from carambola._base.frames import Numbers, folded, is_earlier_result, naming_rows
 from carambola._base.rules import ENDING_COLUMNS, checked_cushions
-from carambola._base.stored_results import check_boards, check_early_hits, check_shots, or_three
+from carambola._base.stored_results import check_boards, check_shots
 
 DEFAULT = 3
 
@@ -25,6 +25,17 @@ class Caller(NamedTuple):
     by_count: str = "cushions={}"
     by_column: str = ""
     takes_boards: bool = False
+
+    def advice(self, count: object) -> str:
+        own, three = self.by_count.format(count), self.by_count.format(DEFAULT)
+        return f"give {own}, or {three} to use three anyway"
+
+    @property
+    def advice_on_rows(self) -> str:
+        """For a table whose number is unknown, and may differ from row to row."""
+        by_column = f", or name a column of counts, as in {self.by_column.format('NAME')}"
+        advice = f"{self.advice('K')}. If the rows differ, split the table"
+        return advice + by_column if self.by_column else advice
 
 
 SIMULATE = Caller(by_column="cushions={!r}")
@@ -64,15 +75,23 @@ def require_default(
         advice = _column_or_count(noted if noted in names else None, caller)
         raise InputError(f"the table was computed with the cushions in column {noted}: {advice}")
     if noted is not None and not (isinstance(noted, Real) and noted == DEFAULT):
-        own = caller.by_count.format(brief(noted))
-        advice = f"give {own}, {or_three(caller.by_count)}"
+        own, advice = caller.by_count.format(brief(noted)), caller.advice(brief(noted))
         raise InputError(f"the table was computed with {own}: {advice}")
     refuse_ignored_column(names, caller)
     with naming_rows(table):
-        suggested = check_shots(table, DEFAULT, caller.by_count, played)
+        met = check_shots(table, DEFAULT, caller.advice_on_rows, played)
         if caller.takes_boards:
-            check_boards(table, DEFAULT, caller.by_count)
-    check_early_hits(suggested, caller.by_count)
+            check_boards(table, DEFAULT, caller.advice_on_rows)
+    if noted is None:
+        check_early_hits(met, caller)
+
+
+def check_early_hits(met: set[int | None], caller: Caller) -> None:
+    """For a whole table, since one block of a sorted result may hold nothing but hits."""
+    if None not in met and met - {DEFAULT}:
+        counts = " and ".join(sorted(map(str, met)))
+        advice = caller.advice(counts) if len(met) == 1 else caller.advice_on_rows
+        raise InputError(f"by its steps, the table looks computed with {counts} cushions: {advice}")
 
 
 def refuse_ignored_column(names: Sequence[object], caller: Caller) -> None:

@@ -100,7 +100,7 @@ def arrow_column(column: Any) -> pa.ChunkedArray:
         if values.dtype.kind in "iuf":
             kind = np.float64 if values.dtype.kind == "f" else values.dtype.newbyteorder("=")
             values = values.astype(kind, copy=False)
-        elif pd.api.types.infer_dtype(values) == "mixed-integer":
+        elif pd.api.types.infer_dtype(values) in ("mixed", "mixed-integer"):
             values = column.astype("string")
     return pa.chunked_array(pa.array(values, from_pandas=True))
 

@@ -1,7 +1,7 @@
 """Refuse a table that holds results computed with another number of cushions.
 
 A column that cannot be read as whole numbers, or as outcomes, is the user's own, and no evidence.
-Each check takes a DataFrame or an Arrow table, and `option`, such as `cushions={}`, for its advice.
+Each check takes a DataFrame or an Arrow table, and the `advice` that ends its refusal.
 """
 
 from collections import Counter
@@ -28,18 +28,18 @@ _UNREADABLE = ArithmeticError, TypeError, ValueError, pa.ArrowException
 
 
 def check_shots(
-    table: Any, wanted: Any, option: str, played: Mapping[str, Numbers] | None = None
+    table: Any, wanted: Any, advice: str, played: Mapping[str, Numbers] | None = None
 ) -> set[int | None]:
     """`wanted` is a count or a column of them, and `played` has the shots and their endings.
 
-    For `check_early_hits`, it returns the cushions met by the rows that are early hits at their
-    stored step, or `{None}` if some row with a step is not.
+    For `check_early_hits`, it returns the cushions met before the hits. That is `{None}` if the
+    table has `outcome`, or if some row with a step does not hit the red at that step.
     """
     names = _names(table)
     if is_earlier_result(list(names.values()), ENDING_COLUMNS):
         outcomes, met = _outcomes(table["outcome"]), _numbers(table["cushions"])
         if (row := mismatches.first_impossible_outcome(outcomes, met, as_column(wanted))) >= 0:
-            raise _refusal("cushions", met, OUTCOMES[outcomes[row]], row, option)
+            raise _refusal("cushions", met, row, f"this {OUTCOMES[outcomes[row]]} was", advice)
         lacks_result = (outcomes == _MISSING) | (met < 0)
         if not lacks_result.any():
             return set()
@@ -51,49 +51,34 @@ def check_shots(
         play(shots, wanted, endings := empty_endings(len(table)))
         played = dict(zip(SHOT_COLUMNS + ENDING_COLUMNS, shots + endings, strict=True))
     outcomes, steps = played["outcome"], played["steps"]
-    if (outcomes == CARAMBOLA).all():  # Then no hit is early or late.
-        return {None}
+    if (outcomes == CARAMBOLA).all():  # Then no hit is early or late, so `steps` need not be read.
+        return {int(played["cushions"][0])}
 
     stored = _numbers(table[names["steps"]])
-    has_step = stored >= 0
     if (stored > steps).any():
         shots = kernel_input([played[name] for name in SHOT_COLUMNS])
-        half = (int(np.count_nonzero(has_step)) + 1) // 2  # With more misfits, a hit is chance.
-        if (row := mismatches.first_late_hit(shots, outcomes, steps, stored, half)) >= 0:
-            raise _refusal("steps", stored, "hit", row, option)
-    if "outcome" in names or (has_step & ((outcomes != EARLY_HIT) | (stored != steps))).any():
+        if (row := mismatches.first_late_hit(shots, outcomes, steps, stored)) >= 0:
+            raise _refusal("steps", stored, row, "this hit looks", advice)
+    if "outcome" in names:
+        return {None}
+    has_step = stored >= 0
+    hits_at_its_step = ((outcomes == EARLY_HIT) | (outcomes == CARAMBOLA)) & (stored == steps)
+    if (has_step & ~hits_at_its_step).any():
         return {None}
     return set(np.unique(played["cushions"][has_step]).tolist())
 
 
-def check_early_hits(suggested: set[int | None], option: str) -> None:
-    """For a whole table, since one block of a sorted result may hold nothing but early hits."""
-    if len(suggested) == 1 and None not in suggested:
-        own = option.format(*suggested)
-        advice = f"give {own}, {or_three(option)}"
-        raise InputError(f"by its steps, every row is a carambola with {own}: {advice}")
-
-
-def check_boards(table: Any, wanted: int, option: str) -> None:
+def check_boards(table: Any, wanted: int, advice: str) -> None:
     names, needed = _names(table), ("n", "m", "shots", *OUTCOMES)
     if names.keys() >= set(needed):
         counts = {name: _numbers(table[names[name]]) for name in needed}
         row = mismatches.first_miscounted_board(kernel_input([*counts.values()]), laws_for(wanted))
         if row >= 0:
-            raise _refusal("carambola", counts["carambola"], "row of counts", row, option)
+            raise _refusal("carambola", counts["carambola"], row, "this row of counts was", advice)
 
 
-def or_three(option: str) -> str:
-    return f"or {option.format(3)} to use three anyway"
-
-
-def _refusal(name: str, values: Numbers, result: str, row: int, option: str) -> InputError:
-    rule = (
-        f"this {result} was computed with another number of cushions: give that number as "
-        f"{option.format('K')}, {or_three(option)}. If the rows differ, "
-        "split the table, or name a column that has each row's number"
-        " (--cushions-from NAME, or cushions='NAME' in simulate)"
-    )
+def _refusal(name: str, values: Numbers, row: int, claim: str, advice: str) -> InputError:
+    rule = f"{claim} computed with another number of cushions: {advice}"
     return broken_rule(name, int(values[row]), rule, row)
 
 

@@ -9,6 +9,7 @@ from carambola._balls.many import ball_columns, check_ball_names, move_columns
 from carambola._base.arrow import outcome_array
 from carambola._base.cushions import (
     COMMAND,
+    check_early_hits,
     common_cushions,
     count_or_name,
     refuse_ignored_column,
@@ -16,7 +17,7 @@ from carambola._base.cushions import (
 )
 from carambola._base.frames import Numbers, check_names
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, bounded
-from carambola._base.stored_results import check_early_hits, check_shots
+from carambola._base.stored_results import check_shots
 from carambola._files.inputs import Input
 from carambola._files.metadata import cushions_of
 from carambola._shots.simulate import play_columns, shot_columns
@@ -42,9 +43,10 @@ class Job(NamedTuple):
 
 def simulate_job(given: int | str | None, table: Input) -> Job:
     is_given = given is not None
-    wanted = count_or_name(given) if is_given else common_cushions(cushions_of(table.parquet_files))
+    in_metadata = [] if is_given else list(cushions_of(table.parquet_files))
+    wanted = count_or_name(given) if is_given else common_cushions(in_metadata)
     required = shot_columns(wanted)
-    suggested: set[int | None] = set()
+    met: set[int | None] = set()
 
     def check(names: list[str]) -> None:
         check_names(names, required)
@@ -57,8 +59,12 @@ def simulate_job(given: int | str | None, table: Input) -> Job:
         endings = play_columns([shots[name] for name in required], wanted, workers=1)
         if not is_given:
             counts = shots[wanted] if isinstance(wanted, str) else wanted
-            suggested.update(check_shots(rows, counts, COMMAND.by_count, shots | endings))
+            met.update(check_shots(rows, counts, COMMAND.advice_on_rows, shots | endings))
         return {**endings, "outcome": outcome_array(endings["outcome"])}
+
+    def finish() -> None:
+        if not in_metadata or None in in_metadata:
+            check_early_hits(met, COMMAND)
 
     return Job(
         required=required,
@@ -68,7 +74,7 @@ def simulate_job(given: int | str | None, table: Input) -> Job:
         compute=compute,
         added=ENDING_COLUMNS,
         cushions=wanted,
-        finish=lambda: check_early_hits(suggested, COMMAND.by_count),
+        finish=finish,
     )
 
 
