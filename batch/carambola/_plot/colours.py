@@ -34,7 +34,7 @@ def refuse_values_by_row(options: dict[str, Any]) -> None:
         if _is_by_row(name, value):
             raise InputError(
                 f"{name} must be one value for the whole picture, since the rows are not drawn one "
-                'by one; to colour by a column of the table, name it, as in column="gcd"'
+                'by one; to colour by a value, put it in the table, and give column="its name"'
             )
 
 

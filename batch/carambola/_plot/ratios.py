@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import PathCollection
+from matplotlib.markers import MarkerStyle
 from matplotlib.ticker import LogLocator, MultipleLocator
 from numpy.typing import NDArray
 
@@ -19,7 +22,6 @@ from carambola._plot.source import Batch, Floats, Integers, Source, of_boards
 from carambola._report.reader import Report
 
 _RATIO_BINS, _SHARE_BINS = 800, 400
-_STYLE: dict[str, Any] = {"s": 7, "linewidths": 0, "rasterized": True}
 
 
 def aspect_ratio(
@@ -28,11 +30,12 @@ def aspect_ratio(
     """Draw each board's scoring reds, scaled by its shorter side, against its aspect ratio.
 
     Sides are measured from wall to wall, so they are `n - 1` and `m - 1`. The height of a dot is
-    `(carambola / 4 + 1) / short side`, or 0 with no carambola. That is the share of a full leg,
-    from one cushion to the next, on which a red scores.
+    `(carambola / 4 + 1) / short side`, or 0 with no carambola: the share of a full leg, from one
+    cushion to the next, on which a red scores. The 1 is added as a leg has one step more than reds.
 
     Past some ratio the count stops changing, so an arrowhead stands for all longer boards. Where
-    dots would overlap, only the largest board is drawn.
+    dots would overlap, only the largest board is drawn. A board and its mirror image, `m` by `n`,
+    share one dot, and `column` shows the value of only one of them.
 
     Parameters
     ----------
@@ -45,8 +48,8 @@ def aspect_ratio(
         or infinite value are left out.
     options
         Other keywords go to `scatter`, each with one value for all dots. With a `color` or a
-        `label`, and no `column`, the dots have one colour, and several calls can share one axes
-        and its legend.
+        `label`, and no `column`, the dots have one colour, and several calls with the same `ax`
+        share its legend.
 
     Returns
     -------
@@ -82,16 +85,32 @@ def aspect_ratio(
     if column is not None:
         _colour_by_column(ax, dots, column, options)
     elif "color" in options or "label" in options:
-        ax.scatter(dots.ratio, dots.share, **(_STYLE | options))
+        _draw(ax, dots.ratio, dots.share, **options)
     else:
         _colour_by_side(ax, dots, options)
     if dots.ratio.max() == widest:
         ax.plot(widest, 1, ">", color=rcParams["text.color"], ms=3, label="and longer")
-    ax.xaxis.set_major_locator(MultipleLocator(1) if ax.get_xlim()[1] < 10 else round_ticks())
+    left, right = ax.get_xlim()
+    ax.xaxis.set_major_locator(MultipleLocator(1) if left + 2 < right < 10 else round_ticks())
     ax.set_xlabel("long side / short side")
     ax.set(ylabel="scoring share of a leg", ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
     caption(ax, "Count against aspect ratio", columns=3, markerscale=2)
     return ax
+
+
+def _draw(ax: Axes, ratio: Floats, share: Floats, **options: Any) -> PathCollection:
+    """Small dots, with an outline only where the options call for one."""
+    options = normalize_kwargs(options, PathCollection)  # So `lw` and `linewidths` are one option.
+    marker, face, edge = map(options.get, ("marker", "facecolor", "edgecolor"))
+    if is_hollow := edge is None and isinstance(face, str) and face.lower() == "none":
+        del options["facecolor"]
+    is_filled = not is_hollow and (marker is None or MarkerStyle(marker).is_filled())
+    width = 0 if is_filled and edge is None else 0.7
+    options = {"s": 7, "linewidth": width, "rasterized": True} | options
+    dots = ax.scatter(ratio, share, **options)
+    if is_hollow:  # The outline takes the face's colour. With None, it follows the colour map.
+        dots.set(edgecolor=None if "c" in options else dots.get_facecolor(), facecolor="none")
+    return dots
 
 
 class _Dots(NamedTuple):
@@ -109,7 +128,6 @@ def _dots(batch: Batch) -> _Dots:
     if not possible.all():
         i = possible.argmin()
         raise InputError(f"a {n[i]} by {m[i]} board cannot have {carambolas[i]:.12g} carambolas")
-    # A leg of `a` steps has `a - 1` cells, so adding one lets small boards meet large ones.
     share = np.where(carambolas > 0, (reds_per_corner + 1) / a, 0)
     return _Dots(a, b / a, share, value=a)
 
@@ -120,17 +138,20 @@ def _with_values(dots: _Dots, same_boards: Batch) -> _Dots:
     return _Dots._make(field[has_value] for field in dots._replace(value=values))
 
 
-def _widest_ratio(source: Source) -> int:
-    """One past the ratio from which the whole leg always scores."""
+def _widest_ratio(source: Source) -> float:
+    """Where longer boards are drawn: past the ratio from which the whole leg always scores."""
     if source.cushions is not None:
         return source.cushions + 2
-    settled: float = max(
-        dots.ratio[dots.share < 1].max(initial=1) for dots in map(_dots, source.batches)
-    )
-    return math.ceil(settled) + 1
+    n, m, carambolas = map(np.concatenate, zip(*source.batches, strict=True))
+    _, ratios, shares, _ = _dots((n, m, carambolas))
+    guess, noted = math.ceil(ratios[shares < 1].max(initial=1)) + 1, source.noted_cushions
+    least = max(guess, int(noted) + 2) if isinstance(noted, Integral) else guess
+    # A table may lack the boards that score less, so only the ratio of one that it holds is sure.
+    longer, past_all = ratios[ratios >= least], max(guess, int(ratios.max()) + 1)
+    return float(longer.min() if len(longer) else past_all)
 
 
-def _thinned(batches: Iterable[_Dots], widest: int) -> _Dots:
+def _thinned(batches: Iterable[_Dots], widest: float) -> _Dots:
     """The largest board in each bin of the picture. The largest come last, to be drawn on top."""
     bins = (_RATIO_BINS + 1) * (_SHARE_BINS + 1)
     kept = _Dots(np.zeros(bins, np.int64), *np.zeros((3, bins)))
@@ -152,13 +173,13 @@ def _thinned(batches: Iterable[_Dots], widest: int) -> _Dots:
 
 def _colour_by_column(ax: Axes, dots: _Dots, column: str, options: dict[str, Any]) -> None:
     grey = dots.share == 0 if column == "carambola" else np.zeros(len(dots.a), bool)
-    defaults = _STYLE | {"cmap": "viridis"}  # A style's own may start at the background's white.
+    defaults = {"cmap": "viridis"}  # A style's own may start at the background's white.
     coloured = _scatter(ax, dots, grey, defaults | options)
     colour_bar(ax, coloured, str(column), whole=bool((dots.value % 1 == 0).all()))
 
 
 def _colour_by_side(ax: Axes, dots: _Dots, options: dict[str, Any]) -> None:
-    defaults = _STYLE | {"cmap": "plasma_r"}
+    defaults: dict[str, Any] = {"cmap": "plasma_r"}
     if "norm" not in options:
         defaults |= {"norm": "log", "vmin": 2, "vmax": max(dots.a.max(), 10)}
     coloured = _scatter(ax, dots, dots.share == 0, with_options(defaults, options))
@@ -171,8 +192,9 @@ def _scatter(
     ax: Axes, dots: _Dots, grey: NDArray[np.bool_], options: dict[str, Any]
 ) -> PathCollection:
     """Returns the dots that are coloured by value."""
-    coloured = ax.scatter(dots.ratio[~grey], dots.share[~grey], c=dots.value[~grey], **options)
+    coloured = _draw(ax, dots.ratio[~grey], dots.share[~grey], c=dots.value[~grey], **options)
     if grey.any():
         colour = no_carambola_colour(ax, coloured.cmap)
-        ax.scatter(dots.ratio[grey], dots.share[grey], color=colour, label="no carambola", **_STYLE)
+        shape = {name: options[name] for name in options.keys() & {"s", "marker"}}
+        _draw(ax, dots.ratio[grey], dots.share[grey], color=colour, label="no carambola", **shape)
     return coloured

@@ -27,6 +27,7 @@ class Source(NamedTuple):
     columns: range
     batches: Iterable[Batch]  # A report's can be read only once.
     cushions: int | None = None  # A report's. A table's `attrs` are not trusted to label a picture.
+    noted_cushions: object = None  # Those `attrs`.
 
 
 def of_boards(boards: "Report | Tabular", column: str) -> Source:
@@ -77,7 +78,7 @@ def _of_table(table: Tabular, down: str, across: str, column: str, lowest: int) 
         )
     parts = np.split(firsts, range(_BATCH_ROWS, len(firsts), _BATCH_ROWS))
     batches = [(rows[part], columns[part], values[part]) for part in parts]
-    return Source(_covering(rows), _covering(columns), batches)
+    return Source(_covering(rows), _covering(columns), batches, None, frame.attrs.get("cushions"))
 
 
 def _floats(frame: pd.DataFrame, name: str) -> Floats:
