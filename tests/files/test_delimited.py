@@ -1,5 +1,6 @@
 import csv
 import io
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from carambola._files import delimited, records
 HEADER = "n,m,white_x,white_y,red_x,red_y"
 ROWS = ["4,6,0,0,1,3", "1200,5,0,0,1,1"]
 CLEAN = "\n".join([HEADER, *ROWS, ""])
+SPACED_HEADER, SPACED = HEADER.replace(",", " "), CLEAN.replace(",", " ")
 RESULT_HEADER = f"{HEADER},outcome,cushions,steps,end_x,end_y\n"
 RESULT = f"{RESULT_HEADER}{ROWS[0]},carambola,3,7,1,3\n{ROWS[1]},early_hit,0,1,1,1\n"
 
@@ -30,6 +32,9 @@ VARIANTS = {
     "single spaces, quotes and a trailing one": CLEAN.replace(",", " ").replace(" 3\n", ' "3" \n'),
     "a title that lists the columns": f"{HEADER.replace(',', ' ')}\n{CLEAN}",
     "a title of numbers": f"Seeds 1 2 3 4 5 6\n{CLEAN}",
+    "a title that lists the columns, and numbers": f"{SPACED_HEADER}\nSeeds 1 2 3 4 5 6\n{CLEAN}",
+    "a title of nothing but numbers": f"1 2 3 4 5 6\n{CLEAN}",
+    "single spaces, and a title with two names between commas": f"n,m\n{SPACED}",
     "byte-order mark": "\ufeff" + CLEAN,
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
@@ -127,6 +132,47 @@ def test_an_ambiguous_layout_is_refused(simulate, content, message):
     result = simulate(content)
     assert result.code == 2
     assert message in result.err
+
+
+FIRST_FILES = {
+    "spaces": SPACED,
+    "a hundred rows": SPACED + "4 6 0 0 1 3\n" * 100,
+    "numpy": f"# {SPACED}",
+    "below a title of numbers": f"Seeds 1 2 3 4 5 6\n{SPACED}",
+    "an index and text": f' who {SPACED_HEADER}\na "Ann Lee" 4 6 0 0 1 3\n',
+    "aligned": pd.read_csv(io.StringIO(CLEAN)).to_string() + "\n",
+}
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("first", FIRST_FILES)
+def test_a_file_with_spaces_is_not_taken_for_the_title_of_the_next(simulate, first, separator):
+    result = simulate(FIRST_FILES[first] + CLEAN.replace(",", separator))
+    line = FIRST_FILES[first].count("\n") + 1
+    assert (result.code, f"line {line}: this is a second header" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(("first", "second"), list(permutations(",;\t| ", 2)))
+def test_joined_files_are_refused_whatever_their_separators(simulate, first, second):
+    assert simulate(CLEAN.replace(",", first) + CLEAN.replace(",", second))[:2] == (2, "")
+
+
+@pytest.mark.parametrize("separator", ",; ")
+def test_a_header_with_other_names_is_quoted(simulate, separator):
+    header = "student,rows,cols,wx,wy,rx,ry".replace(",", separator)
+    text = f"Class 2\n{header}\n\n" + f"Ann,{ROWS[0]}\n".replace(",", separator) * 2
+    assert simulate(text).err.endswith(f". The line above the data is {header!r}\n")
+    assert simulate(ROWS[0]).err.endswith("single spaces\n")
+
+
+@pytest.mark.parametrize(
+    ("separator", "first", "name"),
+    [(" ", "id", "id"), (",", "id", "id"), (",", "of us", "# of us")],
+)
+def test_the_mark_that_numpy_writes_is_no_part_of_a_name(simulate, separator, first, name):
+    header, text = f"{first},{HEADER}".replace(",", separator), io.StringIO()
+    np.savetxt(text, [[9, 4, 6, 0, 0, 1, 3]], "%d", separator, header=header)
+    assert simulate(text.getvalue()).out.startswith(f"{name},{RESULT_HEADER}9,{ROWS[0]},")
 
 
 @pytest.mark.parametrize(("in_header", "in_row"), [(16_379, 0), (0, 16_379)])

@@ -1,6 +1,7 @@
 """Find the header of a delimited file, and from it the separator and the columns."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +13,10 @@ from carambola._files.block import proper_names
 HEAD_LINES = 200
 MAX_COLUMNS = 2**14  # As in a spreadsheet.
 ALIGNED = "the columns are aligned with several spaces; separate them with one space, or a comma"
+SECOND_HEADER = (
+    "this is a second header, as when files are joined; remove it, and check that the rows below "
+    "it have the same columns and separator"
+)
 
 _DELIMITERS = ",;\t|"
 _NUMBERS_IN_A_DATA_ROW = 6
@@ -47,16 +52,43 @@ def find_header(lines: list[str], known: Sequence[str]) -> Header:
         raise InputError(
             f"no header found above the data, within {HEAD_LINES} lines: one line must name the "
             f"columns {', '.join(known)}, between commas, semicolons, tabs, bars or single spaces"
+            f"{_quote_above_data(lines)}"
         )
+    if _holds_a_table(lines[: header.end - 1], known):
+        raise InputError(f"line {header.end}: {SECOND_HEADER}")
     reader = csv.reader(lines[header.end :], delimiter=header.delimiter)
     rows = [_not_too_wide(row) for row in reader if not is_blank(row)]
     names = header.names
+    if names[0] not in known:  # From `np.savetxt`, as in `# id`, but not as in `# of tries`.
+        names[0] = re.sub(r"^# (?=\S+$)", "", names[0])
     # A last column with no name and no values is only a separator at the end of each line.
     while is_blank(names[-1:]) and all(is_blank(row[len(names) - 1 :]) for row in rows):
         names = names[:-1]
     if header.delimiter == " " and "" in names[1:]:  # Only pandas' index, in front, has no name.
         raise InputError(f"line {header.end}: {ALIGNED}")
     return header._replace(names=names, row_width=max(len(names), len(rows[0]) if rows else 0))
+
+
+def _quote_above_data(lines: list[str]) -> str:
+    above = ""
+    for line in filter(None, map(str.strip, lines)):
+        if looks_like_data(re.split(r"[,;|\s]", line)):
+            return above and f". The line above the data is {above[:200]!r}"
+        above = line
+    return ""
+
+
+def _holds_a_table(title: list[str], known: Sequence[str]) -> bool:
+    """Between spaces, a title may list our columns, and numbers too, but no row that fits them."""
+    other_columns = -1
+    for line in title:
+        cells = next(csv.reader([line], delimiter=" "))
+        words = [cell for cell in cells if cell and not NUMBER.fullmatch(cell)]
+        if looks_like_data(cells) and len(words) <= other_columns:
+            return True
+        if (ours := sum(name in known for name in proper_names(cells, known))) > 2:
+            other_columns = len(cells) - ours
+    return False
 
 
 def _not_too_wide(row: list[str]) -> list[str]:
