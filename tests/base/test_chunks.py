@@ -1,4 +1,5 @@
 import gc
+import importlib
 import threading
 import weakref
 from contextlib import suppress
@@ -6,6 +7,7 @@ from contextlib import suppress
 import pytest
 
 import carambola
+from carambola._base import threads
 from carambola._base.chunks import for_each_chunk
 from tests import commands
 
@@ -21,9 +23,31 @@ def test_the_chunks_cover_each_row_once(rows, workers):
 def test_100_000_rows_get_two_threads_and_1000_get_one():
     both = threading.Barrier(2, timeout=30)
     for_each_chunk(lambda chunk: both.wait(), 100_000, 2)
-    threads = []
-    for_each_chunk(lambda chunk: threads.append(threading.current_thread()), 1000, 2)
-    assert threads == [threading.current_thread()]
+    seen = []
+    for_each_chunk(lambda chunk: seen.append(threading.current_thread()), 1000, 2)
+    assert seen == [threading.current_thread()]
+
+
+@pytest.mark.parametrize(
+    ("module", "kernel"), [("_shots.simulate", "play"), ("_balls.many", "move")]
+)
+def test_a_long_call_runs_its_kernel_on_two_threads_at_once(monkeypatch, module, kernel):
+    module = importlib.import_module(f"carambola.{module}")
+    both, threads_seen = threading.Barrier(2, timeout=30), set()
+    real = getattr(module, kernel)
+
+    def meeting(*arguments):
+        if threading.current_thread() not in threads_seen:
+            threads_seen.add(threading.current_thread())
+            both.wait()
+        return real(*arguments)
+
+    monkeypatch.setattr(module, kernel, meeting)
+    monkeypatch.setattr(threads, "_usable_cores", lambda *_: 2)
+    rows = carambola.sample_shots(300_000, aimed=False)
+    rows = rows.assign(width=9, height=9, x=1, y=1, vx=1, vy=1, dt=1)
+    (carambola.simulate if kernel == "play" else carambola.move_balls)(rows)
+    assert len(threads_seen) == 2
 
 
 def test_the_earliest_error_is_raised_even_if_it_comes_last_and_no_later_chunk_starts():
