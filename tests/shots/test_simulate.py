@@ -137,7 +137,7 @@ def test_threads_do_not_change_the_result():
         (lambda: simulate({**SHOT, "n": pl.Series([4, 4]), "m": pa.array([6])}), "make a table"),
         (lambda: simulate(SHOT, cushions="wanted"), "missing column wanted"),
         (lambda: simulate(SHOT, cushions=""), "name of the column of cushions is empty"),
-        (lambda: simulate([SHOT]), "give rows of 6 numbers"),
+        (lambda: simulate([SHOT]), "row 0 is the dict"),
         (lambda: simulate(SHOT, cushions=-1), "cushions = -1"),
         (lambda: simulate(SHOT, cushions=2 * 10**9 + 1), "0 to 2,000,000,000"),
         (lambda: simulate(SHOT, cushions=True), "not bool"),

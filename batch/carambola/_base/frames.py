@@ -21,7 +21,7 @@ Numbers = NDArray[Any]
 _ONE_ROW_OR_COLUMN = "it is one row or column; keep a row as in frame.iloc[[0]]"
 
 
-def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
+def as_frame(table: Tabular, required: Sequence[str], advice: str = "") -> pd.DataFrame:
     """`table` as a DataFrame with each required column once. Changing it leaves `table` alone."""
     if isinstance(table, pd.DataFrame):
         frame = table
@@ -32,8 +32,8 @@ def as_frame(table: Tabular, required: Sequence[str]) -> pd.DataFrame:
     elif isinstance(table, Mapping):
         frame = _from_mapping(table)
     else:
-        kind = type(table).__name__
-        raise InputError(f"expected a DataFrame, an Arrow table or a dict of arrays, not {kind}")
+        expected = "expected a DataFrame, an Arrow table or a dict of arrays"
+        raise InputError(f"{expected}, not {type(table).__name__}{advice}")
 
     if frame.shape == (0, 0):
         frame = frame.reindex(columns=list(required))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from carambola._base.errors import InputError, brief
 from carambola._base.frames import Tabular, as_frame
+from carambola._base.rules import refuse_misplaced_names
 
 TableOrRows: TypeAlias = "Tabular | Sequence[Sequence[int]] | NDArray[Any]"
 
@@ -18,22 +19,25 @@ def table_or_rows(given: TableOrRows, columns: Sequence[str]) -> pd.DataFrame:
     columns = list(dict.fromkeys(columns))  # As when `n` also gives the cushions.
     shape = f"rows of {len(columns)} numbers, as in [({', '.join(columns)}), ...]"
     if isinstance(given, np.ndarray):
+        if given.dtype.names:
+            raise InputError("got a structured array; convert it with pd.DataFrame(rows)")
         if given.shape[1:] != (len(columns),):
             raise InputError(f"the array has shape {given.shape}; give {shape}")
         return as_frame(dict(zip(columns, given.T, strict=True)), columns)
-    if isinstance(given, list | tuple):
-        for number, row in enumerate(given):
-            if not _is_row(row, columns):
-                raise InputError(f"row {number} is {brief(row)}; give {shape}")
-        by_column = {name: [row[place] for row in given] for place, name in enumerate(columns)}
-        return as_frame(by_column, columns)
-    return as_frame(given, columns)
+    if not isinstance(given, list | tuple):
+        return as_frame(given, columns, f"; or give {shape}, which list(rows) may make of it")
+    for number, row in enumerate(given):
+        if not isinstance(row, list | tuple) or len(row) != len(columns):
+            advice = _conversion(row, columns) or f"give {shape}"
+            raise InputError(f"row {number} is the {type(row).__name__} {brief(row)}; {advice}")
+    for row in {type(row): row for row in given}.values():  # A named tuple's names are its type's.
+        refuse_misplaced_names(row, columns)
+    by_column = {name: [row[place] for row in given] for place, name in enumerate(columns)}
+    return as_frame(by_column, columns)
 
 
-def _is_row(row: Any, columns: Sequence[str]) -> bool:
-    if isinstance(row, np.ndarray):
-        return row.ndim == 1 and len(row) == len(columns)
-    # A named tuple from `itertuples` may have the right names in another order.
-    fields = zip(getattr(row, "_fields", ()), columns, strict=False)
-    is_misnamed = any(field in columns and field != column for field, column in fields)
-    return isinstance(row, list | tuple) and len(row) == len(columns) and not is_misnamed
+def _conversion(row: object, columns: Sequence[str]) -> str:
+    if hasattr(row, "__array__") and hasattr(row, "__len__"):  # It may as well be a column.
+        as_dict = ", ".join(f"{name!r}: ..." for name in columns)
+        return f"give columns as {{{as_dict}}}, or rows as one 2-D array, np.array(rows)"
+    return "convert the list with pd.DataFrame(map(dict, rows))" if hasattr(row, "keys") else ""

@@ -72,7 +72,22 @@ def checked_pair(name: str, cell: tuple[int, int]) -> tuple[int, int]:
         x, y = cell
     except (TypeError, ValueError):
         raise broken_rule(name, cell, "must be a pair (x, y)") from None
+    if isinstance(cell, set | frozenset):
+        raise broken_rule(name, cell, "a set has no order; give a pair (x, y)")
+    refuse_misplaced_names(cell, [f"{name}_x", f"{name}_y"])
     return x, y
+
+
+def refuse_misplaced_names(row: Any, columns: Sequence[str]) -> None:
+    """A named tuple, a Series or a record is read by place, so its names must not say otherwise."""
+    fields = getattr(row, "_fields", None) or getattr(getattr(row, "dtype", None), "names", None)
+    names = [str(name) for name in (row.keys() if hasattr(row, "keys") else fields or ())]
+    wanted = [column.casefold() for column in columns]
+    for name, column in zip(map(str.casefold, names), wanted, strict=False):
+        ending = "_" + name.split("_")[-1]  # So `x` and `end_x` belong wherever an x does.
+        places = [name] if name in wanted else [w for w in wanted if f"_{w}".endswith(ending)]
+        if places and column not in places:
+            raise InputError(f"got {', '.join(names)}; give them in the order {', '.join(columns)}")
 
 
 def checked_names(name: str, value: Iterable[str], known: Sequence[str]) -> list[str]:
