@@ -55,7 +55,7 @@ def test_numpy_integers_do_not_wrap():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: Table(0, 5), "no area"),
+        (lambda: Table(0, 5), "must be from 1 to"),
         (lambda: Ball(6, 0, 1, 1, Table(5, 5)), "outside its table"),
         (lambda: Ball(0, 0, 1, 1, Table(5, 5)).set_location(0, -1), "outside its table"),
         (lambda: Ball(0, 0, 0.5, 1, Table(5, 5)), "vx = 0.5"),

@@ -80,8 +80,8 @@ def test_the_most_negative_velocity_is_exact_or_refused():
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ((0, 5, 0, 0, 1, 1, 1), "width = 0: .* no area"),
-        ((5, -(2**63), 0, 0, 1, 1, 1), "height = -9223372036854775808: .* no area"),
+        ((0, 5, 0, 0, 1, 1, 1), "width = 0: must be from 1 to"),
+        ((5, -(2**63), 0, 0, 1, 1, 1), "height = -9223372036854775808: must be from 1 to"),
         ((10**9 + 1, 5, 0, 0, 1, 1, 1), "width = 1000000001: must be from 1 to"),
         ((5, 5, 6, 0, 1, 1, 1), "x = 6: the ball is outside its table"),
         ((5, 5, 0, -1, 1, 1, 1), "y = -1: the ball is outside its table"),

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from carambola._base.errors import InputError, brief
-from carambola._base.rules import checked_table_side, whole_number
+from carambola._base.rules import bounded, whole_number
+from carambola_kernels.constants import MAX_SIDE
 
 
 class Shape(Protocol):
@@ -34,8 +35,8 @@ class Table:
     height: int
 
     def __post_init__(self) -> None:
-        self.width = checked_table_side("width", self.width)
-        self.height = checked_table_side("height", self.height)
+        self.width = bounded("width", self.width, 1, MAX_SIDE)
+        self.height = bounded("height", self.height, 1, MAX_SIDE)
 
     def contains_point(self, x: int, y: int) -> bool:
         """Whether the point is inside, or on a wall."""

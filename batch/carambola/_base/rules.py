@@ -124,10 +124,3 @@ def check_text_board(n: int, m: int) -> None:
             f"a {n:,} by {m:,} board has {n * m:,} cells, and text can show {MAX_TEXT_CELLS:,}; "
             "use `simulate` for the outcome, or `show -o FILE` for a picture"
         )
-
-
-def checked_table_side(name: str, value: object) -> int:
-    side = whole_number(name, value)
-    if side < 1:
-        raise broken_rule(name, side, "must be at least 1, or the table has no area")
-    return bounded(name, side, 1, MAX_SIDE)

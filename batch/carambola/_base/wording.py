@@ -27,7 +27,3 @@ def show_command(shot: Sequence[int], cushions: int) -> str:
     if max(shot) > _LARGEST_TEXT_SIDE:
         words += ["-o", "shot.png"]
     return " ".join(words)
-
-
-def headline(outcome: str, cushions: int, steps: int) -> str:
-    return f"{outcome} after {plural(cushions, 'cushion')}, {plural(steps, 'step')}"

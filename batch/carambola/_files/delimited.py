@@ -23,7 +23,6 @@ from carambola._files.block import Block, Source, proper_names
 from carambola._files.header import (
     ALIGNED,
     HEAD_LINES,
-    SECOND_HEADER,
     Header,
     find_header,
     is_blank,
@@ -132,7 +131,10 @@ def _numbered_rows(text: bytes, first_line: int, header: Header) -> Iterator[tup
     line = first_line
     for cells in reader:
         if set(header.ours) <= set(proper_names(cells, header.ours)):
-            raise InputError(f"line {line}: {SECOND_HEADER}")
+            raise InputError(
+                f"line {line}: this is a second header, as when files are joined; remove it, and "
+                "check that the rows below it have the same columns"
+            )
         if not is_blank(cells):
             yield line, cells
         line = first_line + reader.line_num

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
 from carambola._base.errors import InputError
-from carambola._base.wording import headline
 from carambola._plot.axes import given_or_new
 from carambola._plot.felt import BALL, FELT, INK, OTHER_FELT, RED, WALL, draw_board, finish, mark
 from carambola._shots.scoring import MAX_DRAWN_CUSHIONS, Scoring
@@ -62,7 +61,7 @@ def shot(trace: "Trace", ax: Axes | None = None) -> Axes:
 
     _draw_balls(ax, trace)
     _number_cushions(ax, trace.cushion_points)
-    title = f"{trace.n:,} by {trace.m:,}: {_headline(trace)}"
+    title = f"{trace.n:,} by {trace.m:,}: {trace.headline}"
     return finish(ax, title, (0, trace.n - 1), (0, trace.m - 1))
 
 
@@ -121,7 +120,7 @@ def unfolded(trace: "Trace", ax: Axes | None = None) -> Axes:
     reach = 2 * max(trace.steps, min(a, b), abs(red_x - white_x), abs(red_y - white_y))
     rows_shown = max(top, white_x - reach), min(bottom, white_x + reach)
     columns_shown = max(left, white_y - reach), min(right, white_y + reach)
-    return finish(ax, f"Unfolded: {_headline(trace)}", rows_shown, columns_shown)
+    return finish(ax, f"Unfolded: {trace.headline}", rows_shown, columns_shown)
 
 
 def _mirrored(position: int, span: int, copy: int) -> int:
@@ -150,10 +149,6 @@ def _wall_steps(trace: "Trace") -> list[int]:
             f"{MAX_DRAWN_CUSHIONS}; ask for fewer, or print the shot as text"
         )
     return [leg_start(leg, trace.n - 1, trace.m - 1) for leg in range(cushions + 2)]
-
-
-def _headline(trace: "Trace") -> str:
-    return headline(trace.outcome, trace.cushions, trace.steps)
 
 
 def _draw_balls(ax: Axes, trace: "Trace") -> None:

@@ -12,7 +12,7 @@ from carambola._base.rules import (
     checked_pair,
     whole_number,
 )
-from carambola._base.wording import format_points, headline
+from carambola._base.wording import format_points, plural
 from carambola._shots.scoring import cell_at
 from carambola.judge import Cell
 from carambola_kernels.constants import OUTCOMES
@@ -68,6 +68,11 @@ class Trace:
     def end(self) -> Cell:
         return self.cell_at(self.steps)
 
+    @property
+    def headline(self) -> str:
+        cushions, steps = plural(self.cushions, "cushion"), plural(self.steps, "step")
+        return f"{self.outcome} after {cushions}, {steps}"
+
     def cell_at(self, step: int) -> Cell:
         """Where the white is after this many steps, if nothing stops it."""
         return cell_at(self.n, self.m, self.white, step)
@@ -76,7 +81,7 @@ class Trace:
         check_text_board(self.n, self.m)
         board = judge.play(self.n, self.m, self.white, self.red, self.cushions_wanted).board
         points = f": {format_points(self.cushion_points)}" if self.cushions else ""
-        return f"{headline(self.outcome, self.cushions, self.steps)}{points}\n{board}"
+        return f"{self.headline}{points}\n{board}"
 
     def _repr_png_(self) -> bytes | None:
         from carambola._plot.figures import notebook_picture
