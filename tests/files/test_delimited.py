@@ -33,6 +33,7 @@ VARIANTS = {
     "a title that lists the columns": f"{HEADER.replace(',', ' ')}\n{CLEAN}",
     "a title of numbers": f"Seeds 1 2 3 4 5 6\n{CLEAN}",
     "a title that lists the columns, and numbers": f"{SPACED_HEADER}\nSeeds 1 2 3 4 5 6\n{CLEAN}",
+    "comments with an example": f"# {SPACED_HEADER}\n# 7 10 0 0 4 2\nSeeds 1 2 3 4 5 6\n{CLEAN}",
     "a title of nothing but numbers": f"1 2 3 4 5 6\n{CLEAN}",
     "single spaces, and a title with two names between commas": f"n,m\n{SPACED}",
     "byte-order mark": "\ufeff" + CLEAN,
@@ -161,7 +162,7 @@ def test_joined_files_are_refused_whatever_their_separators(simulate, first, sec
 def test_a_header_with_other_names_is_quoted(simulate, separator):
     header = "student,rows,cols,wx,wy,rx,ry".replace(",", separator)
     text = f"Class 2\n{header}\n\n" + f"Ann,{ROWS[0]}\n".replace(",", separator) * 2
-    assert simulate(text).err.endswith(f". The line above the data is {header!r}\n")
+    assert simulate(text).err.endswith(f". The line above any data is {header!r}\n")
     assert simulate(ROWS[0]).err.endswith("single spaces\n")
 
 

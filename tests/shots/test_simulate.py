@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 from carambola import InputError, move_balls, sample_shots, simulate
-from carambola._base import frames, threads
+from carambola._base import frames
 from tests import oracle
 
 SHOT = {"n": 4, "m": 6, "white_x": 0, "white_y": 0, "red_x": 1, "red_y": 3}

@@ -26,16 +26,12 @@ class Caller(NamedTuple):
     by_column: str = ""
     takes_boards: bool = False
 
-    def advice(self, count: object) -> str:
+    def advice(self, count: str = "K") -> str:
+        """With no count, it is for rows whose numbers are unknown, and may differ."""
         own, three = self.by_count.format(count), self.by_count.format(DEFAULT)
-        return f"give {own}, or {three} to use three anyway"
-
-    @property
-    def advice_on_rows(self) -> str:
-        """For a table whose number is unknown, and may differ from row to row."""
-        by_column = f", or name a column of counts, as in {self.by_column.format('NAME')}"
-        advice = f"{self.advice('K')}. If the rows differ, split the table"
-        return advice + by_column if self.by_column else advice
+        by_column = f", or give {self.by_column.format('NAME')}" if self.by_column else ""
+        if_mixed = f". If the rows differ, split the table{by_column}" if count == "K" else ""
+        return f"give {own}, or {three} to use three anyway{if_mixed}"
 
 
 SIMULATE = Caller(by_column="cushions={!r}")
@@ -79,9 +75,9 @@ def require_default(
         raise InputError(f"the table was computed with {own}: {advice}")
     refuse_ignored_column(names, caller)
     with naming_rows(table):
-        met = check_shots(table, DEFAULT, caller.advice_on_rows, played)
+        met = check_shots(table, DEFAULT, caller.advice(), played)
         if caller.takes_boards:
-            check_boards(table, DEFAULT, caller.advice_on_rows)
+            check_boards(table, DEFAULT, caller.advice())
     if noted is None:
         check_early_hits(met, caller)
 
@@ -90,7 +86,7 @@ def check_early_hits(met: set[int | None], caller: Caller) -> None:
     """For a whole table, since one block of a sorted result may hold nothing but hits."""
     if None not in met and met - {DEFAULT}:
         counts = " and ".join(sorted(map(str, met)))
-        advice = caller.advice(counts) if len(met) == 1 else caller.advice_on_rows
+        advice = caller.advice(counts) if len(met) == 1 else caller.advice()
         raise InputError(f"by its steps, the table looks computed with {counts} cushions: {advice}")
 
 

@@ -27,17 +27,15 @@ def table_or_rows(given: TableOrRows, columns: Sequence[str]) -> pd.DataFrame:
     if not isinstance(given, list | tuple):
         return as_frame(given, columns, f"; or give {shape}, which list(rows) may make of it")
     for number, row in enumerate(given):
-        if not isinstance(row, list | tuple) or len(row) != len(columns):
-            advice = _conversion(row, columns) or f"give {shape}"
-            raise InputError(f"row {number} is the {type(row).__name__} {brief(row)}; {advice}")
+        if not isinstance(row, list | tuple):  # An array may as well be a column.
+            raise InputError(
+                f"row {number} is a {type(row).__name__}; give {shape}, or columns, as in "
+                f"dict({columns[0]}=..., ...). To convert arrays to a 2-D array of rows, use "
+                "np.array(rows); for dicts or database rows, pd.DataFrame(map(dict, rows))"
+            )
+        if len(row) != len(columns):
+            raise InputError(f"row {number} is {brief(row)}; give {shape}")
     for row in {type(row): row for row in given}.values():  # A named tuple's names are its type's.
         refuse_misplaced_names(row, columns)
     by_column = {name: [row[place] for row in given] for place, name in enumerate(columns)}
     return as_frame(by_column, columns)
-
-
-def _conversion(row: object, columns: Sequence[str]) -> str:
-    if hasattr(row, "__array__") and hasattr(row, "__len__"):  # It may as well be a column.
-        as_dict = ", ".join(f"{name!r}: ..." for name in columns)
-        return f"give columns as {{{as_dict}}}, or rows as one 2-D array, np.array(rows)"
-    return "convert the list with pd.DataFrame(map(dict, rows))" if hasattr(row, "keys") else ""

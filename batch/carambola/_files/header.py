@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from carambola._base.errors import InputError
@@ -13,10 +13,6 @@ from carambola._files.block import proper_names
 HEAD_LINES = 200
 MAX_COLUMNS = 2**14  # As in a spreadsheet.
 ALIGNED = "the columns are aligned with several spaces; separate them with one space, or a comma"
-SECOND_HEADER = (
-    "this is a second header, as when files are joined; remove it, and check that the rows below "
-    "it have the same columns and separator"
-)
 
 _DELIMITERS = ",;\t|"
 _NUMBERS_IN_A_DATA_ROW = 6
@@ -49,13 +45,15 @@ def find_header(lines: list[str], known: Sequence[str]) -> Header:
         candidates += [found for found in _candidates(lines, known, " ") if len(found.ours) > 2]
     header = max(candidates, key=lambda found: len(found.ours), default=None)
     if header is None:
+        above_data = takewhile(lambda line: not looks_like_data(re.split(r"[,;|\s]", line)), lines)
+        last_line = "".join(above_data).strip().rpartition("\n")[2][:200]
         raise InputError(
             f"no header found above the data, within {HEAD_LINES} lines: one line must name the "
             f"columns {', '.join(known)}, between commas, semicolons, tabs, bars or single spaces"
-            f"{_quote_above_data(lines)}"
+            + (last_line and f". The line above any data is {last_line!r}")
         )
     if _holds_a_table(lines[: header.end - 1], known):
-        raise InputError(f"line {header.end}: {SECOND_HEADER}")
+        raise InputError(f"line {header.end}: this is a second header; give each file by itself")
     reader = csv.reader(lines[header.end :], delimiter=header.delimiter)
     rows = [_not_too_wide(row) for row in reader if not is_blank(row)]
     names = header.names
@@ -69,22 +67,13 @@ def find_header(lines: list[str], known: Sequence[str]) -> Header:
     return header._replace(names=names, row_width=max(len(names), len(rows[0]) if rows else 0))
 
 
-def _quote_above_data(lines: list[str]) -> str:
-    above = ""
-    for line in filter(None, map(str.strip, lines)):
-        if looks_like_data(re.split(r"[,;|\s]", line)):
-            return above and f". The line above the data is {above[:200]!r}"
-        above = line
-    return ""
-
-
 def _holds_a_table(title: list[str], known: Sequence[str]) -> bool:
     """Between spaces, a title may list our columns, and numbers too, but no row that fits them."""
     other_columns = -1
     for line in title:
-        cells = next(csv.reader([line], delimiter=" "))
+        cells = next(csv.reader([line.removeprefix("# ")], delimiter=" "))
         words = [cell for cell in cells if cell and not NUMBER.fullmatch(cell)]
-        if looks_like_data(cells) and len(words) <= other_columns:
+        if looks_like_data(cells) and len(words) <= other_columns and not line.startswith("# "):
             return True
         if (ours := sum(name in known for name in proper_names(cells, known))) > 2:
             other_columns = len(cells) - ours

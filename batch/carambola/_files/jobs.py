@@ -45,8 +45,8 @@ def simulate_job(given: int | str | None, table: Input) -> Job:
     is_given = given is not None
     in_metadata = [] if is_given else list(cushions_of(table.parquet_files))
     wanted = count_or_name(given) if is_given else common_cushions(in_metadata)
-    required = shot_columns(wanted)
-    met: set[int | None] = set()
+    required, is_noted = shot_columns(wanted), in_metadata and None not in in_metadata
+    met: set[int | None] = {None} if is_noted else set()  # With None, early hits are no evidence.
 
     def check(names: list[str]) -> None:
         check_names(names, required)
@@ -59,12 +59,8 @@ def simulate_job(given: int | str | None, table: Input) -> Job:
         endings = play_columns([shots[name] for name in required], wanted, workers=1)
         if not is_given:
             counts = shots[wanted] if isinstance(wanted, str) else wanted
-            met.update(check_shots(rows, counts, COMMAND.advice_on_rows, shots | endings))
+            met.update(check_shots(rows, counts, COMMAND.advice(), shots | endings))
         return {**endings, "outcome": outcome_array(endings["outcome"])}
-
-    def finish() -> None:
-        if not in_metadata or None in in_metadata:
-            check_early_hits(met, COMMAND)
 
     return Job(
         required=required,
@@ -74,7 +70,7 @@ def simulate_job(given: int | str | None, table: Input) -> Job:
         compute=compute,
         added=ENDING_COLUMNS,
         cushions=wanted,
-        finish=finish,
+        finish=lambda: check_early_hits(met, COMMAND),
     )
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -145,7 +144,7 @@ def _widest_ratio(source: Source) -> float:
     n, m, carambolas = map(np.concatenate, zip(*source.batches, strict=True))
     _, ratios, shares, _ = _dots((n, m, carambolas))
     guess, noted = math.ceil(ratios[shares < 1].max(initial=1)) + 1, source.noted_cushions
-    least = max(guess, int(noted) + 2) if isinstance(noted, Integral) else guess
+    least = max(guess, int(noted) + 2) if isinstance(noted, int | np.integer) else guess
     # A table may lack the boards that score less, so only the ratio of one that it holds is sure.
     longer, past_all = ratios[ratios >= least], max(guess, int(ratios.max()) + 1)
     return float(longer.min() if len(longer) else past_all)
@@ -173,8 +172,7 @@ def _thinned(batches: Iterable[_Dots], widest: float) -> _Dots:
 
 def _colour_by_column(ax: Axes, dots: _Dots, column: str, options: dict[str, Any]) -> None:
     grey = dots.share == 0 if column == "carambola" else np.zeros(len(dots.a), bool)
-    defaults = {"cmap": "viridis"}  # A style's own may start at the background's white.
-    coloured = _scatter(ax, dots, grey, defaults | options)
+    coloured = _scatter(ax, dots, grey, {"cmap": "viridis"} | options)  # A style's may be too pale.
     colour_bar(ax, coloured, str(column), whole=bool((dots.value % 1 == 0).all()))
 
 
