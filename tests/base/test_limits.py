@@ -2,7 +2,6 @@ import pytest
 
 import carambola
 from carambola._base import memory
-from carambola._base.threads import worker_count
 from tests import commands
 
 
@@ -60,12 +59,3 @@ def test_a_control_groups_limit_counts_less_what_is_in_use(
     monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "own")
     monkeypatch.setattr(memory, "_GROUPS", tmp_path)
     assert memory.available_memory() == 2400
-
-
-def test_no_more_threads_start_than_can_run():
-    assert (worker_count(1), worker_count(4096)) == (1, worker_count(None))
-
-
-def test_the_cores_that_count_are_those_that_loky_finds_usable(monkeypatch):
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # As a container's quota would say.
-    assert (worker_count(None), worker_count(100)) == (1, 1)

@@ -137,7 +137,7 @@ def test_threads_do_not_change_the_result():
         (lambda: simulate({**SHOT, "n": pl.Series([4, 4]), "m": pa.array([6])}), "make a table"),
         (lambda: simulate(SHOT, cushions="wanted"), "missing column wanted"),
         (lambda: simulate(SHOT, cushions=""), "name of the column of cushions is empty"),
-        (lambda: simulate([SHOT]), "row 0 is the dict"),
+        (lambda: simulate([SHOT]), "give rows of 6 numbers"),
         (lambda: simulate(SHOT, cushions=-1), "cushions = -1"),
         (lambda: simulate(SHOT, cushions=2 * 10**9 + 1), "0 to 2,000,000,000"),
         (lambda: simulate(SHOT, cushions=True), "not bool"),
@@ -268,11 +268,3 @@ def test_one_odd_cell_among_boxed_integers_is_refused(cell):
     shots = pd.DataFrame({"n": pd.Series([7, cell], dtype=object), "m": 10, "white_x": 0})
     with pytest.raises(InputError, match=r"row 1, n = [^-]"):
         simulate(shots.assign(white_y=0, red_x=4, red_y=2))
-
-
-def test_a_short_call_does_not_count_the_cores_but_still_checks_workers(monkeypatch):
-    shots = sample_shots(1000)
-    monkeypatch.delattr(threads, "_usable_cores")
-    assert len(simulate(shots)) == len(simulate(shots, workers=2)) == 1000
-    with pytest.raises(InputError, match="workers = 0"):
-        simulate(shots, workers=0)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from carambola._balls.one import Ball, Table
-from carambola._base.chunks import for_each_chunk, workers_for
+from carambola._base.chunks import for_each_chunk
 from carambola._base.errors import InputError, broken_rule
 from carambola._base.frames import (
     Numbers,
@@ -20,6 +20,7 @@ from carambola._base.frames import (
     with_columns,
 )
 from carambola._base.rules import BALL_COLUMNS, INT64_MAX, bounded, in_row
+from carambola._base.threads import worker_count
 from carambola_kernels.balls import move
 
 
@@ -53,7 +54,7 @@ def move_balls(
     """
     dt = None if dt is None else bounded("dt", dt)
     frame = as_frame(balls, BALL_COLUMNS)
-    workers = workers_for(len(frame), workers)
+    workers = worker_count(workers, len(frame))
     check_ball_names(list(frame.columns), dt)
     with naming_rows(frame):
         columns = [whole_numbers(name, frame[name]) for name in ball_columns(dt)]

@@ -6,8 +6,6 @@ from collections import deque
 from collections.abc import Callable
 from queue import SimpleQueue
 
-from carambola._base.threads import checked_workers, worker_count
-
 CHUNK_ROWS = 2**18
 HELPER_NAME = "carambola helper"
 
@@ -18,15 +16,6 @@ _Tasks = SimpleQueue[Callable[[], None]]
 _helpers: dict[int, _Tasks] = {}
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helpers.clear)
-
-
-def workers_for(rows: int, workers: int | None) -> int:
-    """As `worker_count`, but too few rows to share get one, since counting the cores is slow."""
-    if rows > _HEAD_START_ROWS:
-        return worker_count(workers)
-    if workers is not None:
-        checked_workers(workers)
-    return 1
 
 
 def for_each_chunk(

@@ -1,4 +1,4 @@
-"""Where files, pipes and shells differ on Windows and macOS."""
+"""Where files, pipes, CPUs and shells differ on Windows and macOS."""
 
 import errno
 import os
@@ -55,6 +55,15 @@ def sync_folder(folder: Path) -> None:
             raise
     finally:
         os.close(descriptor)
+
+
+def allowed_cpus() -> frozenset[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return frozenset(os.sched_getaffinity(0))
+    import psutil  # Here, so that commands with no threads start sooner.
+
+    own = psutil.Process().cpu_affinity() if WINDOWS else None  # macOS cannot choose CPUs.
+    return frozenset(own or range(os.cpu_count() or 1))
 
 
 def quoted(path: Path) -> str:

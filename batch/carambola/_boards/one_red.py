@@ -31,7 +31,9 @@ def count_reds(boards: Boards | Grid, xs: Column, ys: Column) -> OutColumn:
 def red_pieces(boards: Boards, red: Cell, workers: int) -> list[Piece]:
     """On boards that all hold the red. Rows are counted now, and listed when they are written."""
     strips, legs = len(boards.strips.n), boards.cushions + 1
-    size = min(_LEGS_PER_TASK // legs, strips // _FEWEST_TASKS) + 1
+    # The rows grow with the number of sides. Only with no cushion can a red score on every board.
+    is_small = legs > 1 and strips * legs + len(boards.strips.m) < _LEGS_PER_TASK
+    size = min(_LEGS_PER_TASK // legs, strips if is_small else strips // _FEWEST_TASKS) + 1
     formula_is_quicker = size > legs**2
     grid = boards.grid if formula_is_quicker else None
     xs, ys = np.array([red], np.int64).T

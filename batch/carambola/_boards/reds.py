@@ -120,7 +120,7 @@ def _every_red(boards: Boards, workers: int, progress: bool) -> pd.DataFrame:
     out = np.zeros((3, height, width), np.int64)
     # To save memory, the marks borrow the room of the first two columns.
     marks = {1: out[0], -1: out[1]}
-    _cover_with_runs(boards, marks, workers, progress)
+    _cover_with_runs(boards, marks, worker_count(workers, height * width), progress)
     np.add(marks[1], marks[-1], out=out[2])
     out[0], out[1] = np.ogrid[1 : height + 1, 1 : width + 1]
     return pd.DataFrame(out.reshape(3, -1).T, columns=["red_x", "red_y", "carambola"], copy=False)

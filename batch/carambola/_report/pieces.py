@@ -32,7 +32,7 @@ def assembled(pieces: Iterable[Piece], names: Sequence[str], most_rows: int) -> 
     columns: _Targets = {
         name: np.empty(most_rows, np.int8 if name == "outcome" else np.int64) for name in names
     }
-    rows = write_pieces(pieces, columns, worker_count(_MOST_THREADS))
+    rows = write_pieces(pieces, columns, worker_count(_MOST_THREADS, most_rows))
     for column in columns.values():
         column.resize(rows, refcheck=False)  # Every task has ended, so no view is in use.
     frame = pd.DataFrame(columns, copy=False)

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import pandas as pd
 
-from carambola._base.chunks import for_each_chunk, workers_for
+from carambola._base.chunks import for_each_chunk
 from carambola._base.cushions import (
     SIMULATE,
     count_or_name,
@@ -21,7 +21,9 @@ from carambola._base.frames import (
 )
 from carambola._base.rows import TableOrRows, table_or_rows
 from carambola._base.rules import ENDING_COLUMNS, SHOT_COLUMNS, check_shot, checked_cushions, in_row
+from carambola._base.threads import worker_count
 from carambola_kernels.constants import ILLEGAL, OUTCOMES
+from carambola_kernels.few_cushions import MAX_FEW_CUSHIONS
 from carambola_kernels.shots import empty_endings, play
 
 _OUTCOME = pd.CategoricalDtype(list(OUTCOMES))
@@ -75,7 +77,8 @@ def simulate(
     wanted = count_or_name(cushions)
     required = shot_columns(wanted)
     frame = table_or_rows(shots, required)
-    workers = workers_for(len(frame), workers)
+    is_quick = isinstance(wanted, int) and wanted <= MAX_FEW_CUSHIONS  # Four such count as one row.
+    workers = worker_count(workers, len(frame) // 4 if is_quick else len(frame))
     if isinstance(wanted, str):
         refuse_result_as_wanted(frame.columns.tolist(), wanted, SIMULATE)
     with naming_rows(frame):
