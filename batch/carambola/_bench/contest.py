@@ -9,10 +9,12 @@ from itertools import chain, count, takewhile
 import numpy as np
 
 from carambola._base.progress import progress_bar
+from carambola._base.system import allowed_cpus
 from carambola._bench.built_in import BUILT_IN, OURS, PEERS, Play, ours
 from carambola._bench.check import length_trials
 from carambola._bench.cpus import Hold
 from carambola._bench.entrant import Entrant
+from carambola._bench.idle import seconds_of_others
 from carambola._bench.process import KernelProcess
 from carambola._bench.spec import Spec
 from carambola._bench.trial import Trial
@@ -88,8 +90,8 @@ def time_each(
     workers: int,
     hold: Hold,
     progress: bool,
-) -> Iterator[tuple[Entrant, int, list[float]]]:
-    """Each entrant that has time for any shots, with how many, and the seconds of each round.
+) -> Iterator[tuple[Entrant, int, list[float], float]]:
+    """Each entrant that has time for any shots, how many, each round's seconds, and `cores_busy`.
 
     The user's kernels and the baseline are compared: they play in every round, so that a drift in
     the machine's speed falls on them alike. Each round has a random order, so that none gains by
@@ -120,6 +122,8 @@ def time_each(
         first[entrant] = play(entrant, warm_up=False)
         entrant.cpu_seconds = 0
 
+    cpus, at_start = allowed_cpus(), set(chain(*families.values()))
+    start, others_before = time.monotonic(), seconds_of_others(cpus, at_start)
     action = f"Playing {len(trial):,} shots"
     with hold(), progress_bar(progress, action, turns, "rounds") as advance:
         for _ in range(MOST_TURNS if turns is None else turns):
@@ -133,9 +137,13 @@ def time_each(
                 seconds[entrant].append(play(entrant, warm_up))
                 spent[entrant] += time.monotonic() - began
             advance(1)
+    at_end = {process for entrant in families for process in entrant.family(entrants)}
+    elapsed, others = time.monotonic() - start, seconds_of_others(cpus, at_end) - others_before
+    # CPU time is counted in coarse ticks, and that of a process that has ended may be lost.
+    busy = max(others / elapsed, 0) if elapsed >= 1 and at_start <= at_end else np.nan
     for entrant in shares:
         entrant.check_cores(sum(seconds[entrant]), workers)
-    return ((entrant, len(share), seconds[entrant]) for entrant, share in shares.items())
+    return ((entrant, len(share), seconds[entrant], busy) for entrant, share in shares.items())
 
 
 def _share(entrant: Entrant, trial: Trial) -> Trial:

@@ -1,4 +1,4 @@
-"""Wait until a kernel is idle. Threads that spin after its call would take its rival's CPUs."""
+"""Who else uses the CPUs: a kernel whose threads spin after its call, or other programs."""
 
 import sys
 import threading
@@ -26,6 +26,16 @@ def falls_idle(processes: list[psutil.Process]) -> bool:
         if used < _WATCH / 5 and not any(map(_waits_for_a_cpu, processes)):
             return True
     return False
+
+
+def seconds_of_others(cpus: frozenset[int], kernels: set[psutil.Process]) -> float:
+    """The time that these CPUs have worked, less that of this process and the kernels'."""
+    times = [each for cpu, each in enumerate(psutil.cpu_times(percpu=True)) if cpu in cpus]
+    seconds = sum(each.user + each.system + getattr(each, "nice", 0.0) for each in times)
+    for process in kernels | {psutil.Process()}:
+        with suppress(psutil.Error):  # It has ended.
+            seconds -= sum(process.cpu_times()[:4])  # With that of its children that have ended.
+    return seconds
 
 
 def family_of(pid: int) -> list[psutil.Process]:

@@ -6,12 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from carambola._base.system import allowed_cpus
 from carambola._base.wording import plural
 from carambola._bench.built_in import BUILT_IN, PEERS
 from carambola._bench.contest import FEWEST_TURNS
 from carambola._bench.scores import SETTING
 
 _WIDTH = 80
+_CORES_OF_DOUBT = 0.25
 _HEADER = "correct", "shots/s", "spread", "ratio", "95% interval", "columns", "bytes", "compile"
 _CELL_WIDTHS = 7, 12, 6, 6, 12, 7, 5, 7
 
@@ -61,8 +63,13 @@ def _table(rows: pd.DataFrame) -> str:
     table = "\n".join(_line(*cells) for cells in [("kernel", *_HEADER), *map(_cells, records)])
     ranked = [row for row in records if row["turns"]]
     theirs = [row for row in ranked if row["kernel"] not in (*BUILT_IN, row["baseline"])]
-    findings = "\n".join(_wrapped(_finding(row)) for row in theirs)
-    return f"{table}\n\n{findings}" if findings else table
+    findings, busy = list(map(_finding, theirs)), rows.cores_busy.max()
+    if busy > len(allowed_cpus()) - rows.workers.max() + _CORES_OF_DOUBT:
+        findings.append(
+            f"Meanwhile other programs used {busy:.1f} cores, so kernels with threads may look far "
+            "slower. Use an idle machine, give fewer --workers, or set OMP_WAIT_POLICY=passive."
+        )
+    return "\n".join([table, "", *map(_wrapped, findings)]).rstrip()
 
 
 def _finding(row: _Row) -> str:

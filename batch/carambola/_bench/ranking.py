@@ -92,6 +92,7 @@ def benchmark(
           plays fewer, and has no row if one shot is too slow. It is 0 if nothing was timed.
         - `compile_seconds`: its import, plus what the first call took beyond the second.
         - `columns`, `result_bytes`: how many result columns it returns, and their bytes per shot.
+        - `cores_busy`: the mean cores that other programs used. Missing if timed for under 1 s.
         - `max_size`, `cushions`, `version`, `cpu`, `date`: the other arguments, carambola's
           version, the processor, and when the run began, in UTC.
 

@@ -15,7 +15,7 @@ SETTING = ["workers", "shots_asked"]
 _COLUMNS = [
     *("kernel", "correct", "fault_kind", "fault", "shots_per_second", "slowest", "fastest"),
     *("turns", "ratio", "ratio_low", "ratio_high", "baseline"),
-    *("compile_seconds", "shots", "columns", "result_bytes", *SETTING),
+    *("compile_seconds", "shots", "columns", "result_bytes", *SETTING, "cores_busy"),
 ]
 
 _LASTING_SHARE, _LASTING_SECONDS = 0.02, 2e-6
@@ -24,7 +24,7 @@ _LASTING_SHARE, _LASTING_SECONDS = 0.02, 2e-6
 Row = dict[str, Any]
 
 
-def verdict(entrant: Entrant, shots: int, seconds: list[float]) -> Row:
+def verdict(entrant: Entrant, shots: int, seconds: list[float], cores_busy: float) -> Row:
     return {
         "kernel": entrant.name,
         "correct": not entrant.fault if entrant.answers else None,
@@ -35,6 +35,7 @@ def verdict(entrant: Entrant, shots: int, seconds: list[float]) -> Row:
         "fault_kind": entrant.fault_kind,
         "shots": shots,
         "seconds": seconds,
+        "cores_busy": cores_busy,
     }
 
 
