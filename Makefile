@@ -41,6 +41,7 @@ bench: .venv/installed-dev
 	$(BIN)/pytest benchmarks --passes 7 --benchmark-json .benchmarks/latest.json
 	$(BIN)/python -m benchmarks.publish .benchmarks/latest.json .
 	$(BIN)/python -m benchmarks.one_thread
+	$(BIN)/python -m benchmarks.threads
 	[ $$(uname) != Linux ] || $(BIN)/python -m benchmarks.serial_share
 
 # An environment that is already there is added to, and never replaced. One from uv has no pip.

@@ -9,7 +9,7 @@ import runpy
 import shutil
 import subprocess
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,6 +17,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 import typer
+from distributed import Client, LocalCluster
 from matplotlib import pyplot
 
 import carambola
@@ -67,6 +68,20 @@ def examples(text):
         elif kind == "console":
             for command, output in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
                 yield doctest.Example(f"shell({command!r})", output)
+
+
+def dask_recipe():
+    page = (ROOT / "docs/input.md").read_text(encoding="utf-8")
+    section = page.split("## Play many files on Dask")[1].split("\n## ")[0]
+    return "".join(example.source for example in examples(section))
+
+
+def write_shots_for_dask():
+    """More than ten files, since `part.10` sorts before `part.2`."""
+    Path("shots").mkdir()
+    for number in range(12):
+        shots = carambola.sample_shots(100, 30, cushions=5, seed=number)
+        shots.assign(file=number).to_parquet(f"shots/{number:02}.parquet")
 
 
 @pytest.fixture(autouse=True)
@@ -133,6 +148,8 @@ def test_examples(page):
     Path("docs").mkdir()
     if page.name == "README.md":
         carambola.sweep("reports/size-200", 200)  # As `make sweep` does.
+    if page.name == "input.md":
+        write_shots_for_dask()
     assert failures(list(examples(text)), page.name, shell=shell) == 0
 
 
@@ -160,6 +177,22 @@ def test_the_recipe_for_pytest_benchmark_times_a_call(monkeypatch):
     command = [sys.executable, "-m", "pytest", "test_speed.py", "--benchmark-min-rounds=1"]
     done = subprocess.run([*command, "--benchmark-max-time=0"], capture_output=True, text=True)
     assert re.search(r"^test_speed +[\d,.]+ ", done.stdout, re.M), done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("on_a_cluster", [False, True])
+def test_the_recipe_for_dask_gives_the_commands_rows(cli, on_a_cluster):
+    write_shots_for_dask()
+    with ExitStack() as stack:
+        if on_a_cluster:
+            local = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+            cluster = stack.enter_context(
+                LocalCluster(n_workers=2, dashboard_address=None, **local)
+            )
+            stack.enter_context(Client(cluster))
+        exec(dask_recipe(), {})
+    assert cli("simulate", "shots", "--cushions", 5, "-o", "played.parquet").code == 0
+    pd.testing.assert_frame_equal(pd.read_parquet("played"), pd.read_parquet("played.parquet"))
 
 
 @every_page
