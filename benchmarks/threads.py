@@ -1,6 +1,6 @@
 """What the default threads cost and gain at each size: `python -m benchmarks.threads`.
 
-It also times Dask beside the command, and rewrites its tables in docs/performance.md.
+It also times Dask beside the command, and rewrites its figures in docs/performance.md.
 """
 
 import os
@@ -86,14 +86,22 @@ def default_over_one(job, sizes):
     return [f"{median(chain(*ratios)):.2f}" for ratios in zip(*passes, strict=True)]
 
 
-def tables():
+def rows_table():
     rows = [[name, *default_over_one(job, ROWS)] for name, job in BY_ROWS.items()]
-    yield table(["Rows", *map("{:,}".format, ROWS)], rows)
-    rows = []
+    return table(["Rows", *map("{:,}".format, ROWS)], rows)
+
+
+def boards_sentence():
+    """Every ratio is printed, and only the worst is published."""
+    ratios = []
     for name, (job, largest) in BY_SIZE.items():
-        ratios = default_over_one(job, np.geomspace(10, largest, 10).round().astype(int).tolist())
-        rows.append([name, f"{largest:,}", max(ratios, key=float), ratios[-1]])
-    yield table(["Ten sizes, from 10", "To", "Worst", "At the largest"], rows)
+        sizes = np.geomspace(10, largest, 10).round().astype(int).tolist()
+        ratios += (own := default_over_one(job, sizes))
+        print(name, dict(zip(sizes, own, strict=True)))
+    return (
+        "For the `find_` and `summarize_` functions and `Report.carambolas`, at ten sizes each, "
+        f"the worst ratio is {max(ratios, key=float)}."
+    )
 
 
 def files_sentence():
@@ -120,5 +128,5 @@ def files_sentence():
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch, chdir(scratch):
-        print(text := "\n\n".join([*tables(), files_sentence()]))
+        print(text := "\n\n".join([rows_table(), boards_sentence(), files_sentence()]))
     rewrite(PAGE, text, "benchmarks.threads")

@@ -18,7 +18,7 @@ Examples
 
 import lazy_loader as _lazy_loader
 
-__version__ = "0.9.0"
+__version__ = "0.10.0"
 
 # The names in `__init__.pyi` load on first use, so a command pays only for the libraries it needs.
 _import, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)

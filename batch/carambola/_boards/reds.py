@@ -60,7 +60,7 @@ def summarize_reds(
         Show progress on standard error, or in the notebook.
     reds : DataFrame, dict of arrays or list of (red_x, red_y), optional
         Just these reds, as columns `red_x` and `red_y`. Their order, index and other columns are
-        kept. A red on no board counts 0. With ranges of sides, even size 10^6 is quick.
+        kept, but for `carambola`. A red on no board counts 0. With ranges, even size 10^6 is quick.
 
     Returns
     -------

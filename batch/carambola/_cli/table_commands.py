@@ -42,7 +42,8 @@ def simulate(
 
     It needs the columns n, m, white_x, white_y, red_x and red_y, and adds outcome, cushions,
     steps, end_x and end_y. A board has n rows and m columns; x is the row and y the column, both
-    from 0. The white is on a corner, and the red on an interior cell. Other columns pass through.
+    from 0. The white is on a corner, and the red on an interior cell. Other columns pass through,
+    but an earlier result, with all five of those columns, is replaced.
 
     \b
     Example:

@@ -41,7 +41,7 @@ def rows_of(tally: Tally, tables: Iterable[StoredTable]) -> Rows:
 
 
 def part_rows(table: StoredTable, rows: int) -> int:
-    """Parts grow with the table, so that even a large one has only about a thousand."""
+    """Past a thousand parts they grow with the table, until they reach `MAX_PART_ROWS`."""
     groups = math.ceil(rows / _TARGET_PARTS / GROUP_ROWS)
     return min(max(groups * GROUP_ROWS, table.least_part_rows), MAX_PART_ROWS)
 

@@ -57,7 +57,7 @@ def simulate(
     Raises
     ------
     InputError
-        Naming the first illegal row, and the rule that it breaks.
+        Naming an illegal row, and the rule that it breaks.
 
     Examples
     --------
