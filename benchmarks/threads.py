@@ -121,8 +121,8 @@ def files_sentence():
         shutil.rmtree("played")
     ours, theirs = map(median, taken.values())
     return (
-        f"On {FILES} files of {ROWS_A_FILE:,} shots, the command takes {ours:.1f} seconds with "
-        f"start-up, and the Dask recipe {theirs:.1f}."
+        f"On {FILES} files of {ROWS_A_FILE:,} shots, `carambola simulate` takes {ours:.1f} "
+        f"seconds with start-up, and Dask {theirs:.1f}."
     )
 
 

@@ -65,7 +65,7 @@ def test_a_bad_cell_is_named_by_its_row_and_column(cell):
 def test_arrays_in_a_list_are_refused_since_they_may_be_columns(count, convert):
     grid = np.zeros((9, 12), bool)
     grid[[1, 2, 3][:count], [7, 9, 11][:count]] = True
-    with pytest.raises(InputError, match=r"dict\(red_x=\.\.\..* 2-D array"):
+    with pytest.raises(InputError, match=r"are columns as dict\(red_x=\.\.\..* 2-D array"):
         carambola.summarize_reds(30, reds=tuple(map(convert, np.nonzero(grid))))
 
 

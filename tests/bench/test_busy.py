@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pandas as pd
@@ -88,6 +89,20 @@ def test_it_is_missing_if_one_of_our_processes_ends_meanwhile(machine):
     watched = machine(4, 3)
     with commands.Process([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as helper:
         assert ranked(ending_a_helper, turns=1).cores_busy.isna().all()
+
+
+@pytest.mark.slow
+def test_a_helper_that_starts_in_the_timed_rounds_is_ours(machine):
+    def starting_a_helper(*shots):
+        if watched and not helpers:
+            helper = commands.Process([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
+            helpers.append(stack.enter_context(helper))
+        return right(*shots)
+
+    watched, helpers = machine(4, 0), []
+    with ExitStack() as stack:
+        ranked(starting_a_helper, turns=1)
+    assert helpers[0].pid in {process.pid for process in watched[-1]}
 
 
 @pytest.mark.parametrize(

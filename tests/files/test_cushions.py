@@ -9,7 +9,7 @@ from tests.files.test_delimited import CLEAN, HEADER, RESULT, ROWS
 from tests.files.test_tables import SHOTS
 
 
-@pytest.mark.parametrize("name", ["wanted", "cushions", "n", "N"])
+@pytest.mark.parametrize("name", ["wanted", "cushions", "n", "N", "# k"])
 def test_a_file_gives_the_python_result(simulate, small_blocks, tmp_path, name):
     shots = pd.DataFrame({name: SHOTS.index % 7, "id": 1, **SHOTS})[::5].reset_index(drop=True)
     expected = carambola.simulate(shots, cushions=name)

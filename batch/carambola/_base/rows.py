@@ -29,9 +29,9 @@ def table_or_rows(given: TableOrRows, columns: Sequence[str]) -> pd.DataFrame:
     for number, row in enumerate(given):
         if not isinstance(row, list | tuple):  # An array may as well be a column.
             raise InputError(
-                f"row {number} is a {type(row).__name__}; give {shape}, or columns, as in "
-                f"dict({columns[0]}=..., ...). To convert arrays to a 2-D array of rows, use "
-                "np.array(rows); for dicts or database rows, pd.DataFrame(map(dict, rows))"
+                f"row {number} is a {type(row).__name__}; give {shape}. Give arrays that are "
+                f"columns as dict({columns[0]}=..., ...), arrays that are rows as the 2-D array "
+                "np.array(rows), and dicts or database rows as pd.DataFrame(map(dict, rows))"
             )
         if len(row) != len(columns):
             raise InputError(f"row {number} is {brief(row)}; give {shape}")

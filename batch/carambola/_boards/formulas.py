@@ -55,8 +55,8 @@ def total_formulas(cushions: int = 3) -> "pd.DataFrame":
     DataFrame
         For any `N >= 1`, add up each `term` whose condition in `sizes` holds, to get
         `count_carambolas(N)`. Both are text. Python's `/` rounds, so for an exact value use
-        `sympy.sympify(term, {"N": size})`. In pandas, make `N` a float, since `N**3` overflows an
-        int64 from 2^21 on.
+        `sympy.sympify(term, {"N": size})`. In pandas, round the sum, and make `N` a float, since
+        `N**3` overflows an int64 from 2^21 on.
 
     Examples
     --------
