@@ -92,7 +92,9 @@ def kind_of_row(n, m, white_x, white_y, red_x, red_y, stored):
         if (abs(x - white_x), abs(y - white_y)) == (red_x, red_y):
             return "late hit"
         if x in (0, n - 1) or y in (0, m - 1):
-            return "later wall"
+            return "wall"
+    if 0 < stored < steps and (stored % (n - 1) == 0 or stored % (m - 1) == 0):
+        return "wall"
     return "unexplained"
 
 

@@ -473,6 +473,18 @@ def test_boards_clipped_to_a_smaller_size_are_played():
     assert not refused(carambola.simulate, bare(clipped))
 
 
+@pytest.mark.parametrize("counts", [(2, 3, 4), (1, 5), range(7)])
+def test_rows_of_fewer_cushions_do_not_hide_those_of_more(counts):
+    shots = carambola.sample_shots(1000, 30, seed=1)
+    mixed = pd.concat(carambola.simulate(shots, cushions=count) for count in counts)
+    assert refused(carambola.simulate, mixed[[*oracle.SHOT, "outcome", "steps"]])
+
+
+def test_a_column_of_arrays_is_not_spelled_out():
+    column = pd.Series(list(np.zeros((3, 2))))
+    assert pa.types.is_list(stored_results.arrow_column(column).type)
+
+
 def test_a_few_late_hits_among_later_bounces_are_refused():
     result = carambola.simulate(carambola.sample_shots(5000, 30, aimed=False), cushions=5)
     assert refused(carambola.simulate, bare(result[[*oracle.SHOT, "steps"]]))

@@ -39,16 +39,16 @@ def first_late_hit(shots: Shots, outcome: Codes, steps: Column, stored: Column) 
     n, m, white_x, white_y, red_x, red_y = shots
     first, late_hits, unexplained = -1, 0, 0
     for i, t in enumerate(stored):
+        a, b = n[i] - 1, m[i] - 1
         if outcome[i] == CUSHION_LIMIT and t > steps[i]:
-            a, b = n[i] - 1, m[i] - 1
             x, y = mirror(fold(t, a), white_x[i]), mirror(fold(t, b), white_y[i])
             if x == red_x[i] and y == red_y[i]:
                 first = i if first < 0 else first
                 late_hits += 1
             elif 0 < x < a and 0 < y < b:  # On a wall, a higher limit would have stopped it.
                 unexplained += 1
-        elif t >= 0 and t != steps[i]:
-            unexplained += 1
+        elif t >= 0 and t != steps[i]:  # On an earlier wall, a lower limit would have stopped it.
+            unexplained += outcome[i] < 0 or not 0 < t < steps[i] or min(t % a, t % b) > 0
         if unexplained - late_hits >= len(stored) - i:  # The rows left cannot make up for it.
             break
     return first if late_hits > unexplained else -1

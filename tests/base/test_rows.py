@@ -106,11 +106,13 @@ def test_a_pair_is_refused_if_its_names_are_in_another_order(named, names):
 def test_a_white_with_misplaced_names_and_a_set_are_refused():
     with pytest.raises(InputError, match="got y, x; give them in the order white_x, white_y"):
         carambola.trace(7, 7, white=pd.Series({"y": 6, "x": 0}))
+    with pytest.raises(InputError, match="got Red Y, Red X;"):
+        carambola.find_carambolas(30, red=pd.Series({"Red Y": 9, "Red X": 2}))
     with pytest.raises(InputError, match="a set has no order"):
         carambola.find_carambolas(30, red={9, 2})
 
 
-@pytest.mark.parametrize("names", ["m n", "M N", "size N", "board_m board_n"])
+@pytest.mark.parametrize("names", ["m n", "M N", "size N"])
 def test_boards_whose_names_are_in_another_order_are_refused(names):
     with pytest.raises(InputError, match="in the order n, m"):
         carambola.summarize_boards(boards=[(9, 14), named_tuple(names, (10, 7)), (9, 14)])
@@ -120,7 +122,8 @@ def test_boards_whose_names_are_in_another_order_are_refused(names):
 
 def test_the_white_and_the_red_cannot_swap_places_in_a_row():
     shot = 7, 10, 0, 0, 4, 2
-    assert carambola.simulate([named_tuple("N M x y red_x red_y", shot)]).steps.item() == 16
+    for names in ("N M x y red_x red_y", "size_x height_m white_x white_y red_x red_y"):
+        assert carambola.simulate([named_tuple(names, shot)]).steps.item() == 16
     for names in ("n m red_x red_y white_x white_y", "n m y x c d"):
         with pytest.raises(InputError, match="in the order n, m, white_x"):
             carambola.simulate([named_tuple(names, shot)])

@@ -34,6 +34,8 @@ VARIANTS = {
     "a title of numbers": f"Seeds 1 2 3 4 5 6\n{CLEAN}",
     "a title that lists the columns, and numbers": f"{SPACED_HEADER}\nSeeds 1 2 3 4 5 6\n{CLEAN}",
     "comments with an example": f"# {SPACED_HEADER}\n# 7 10 0 0 4 2\nSeeds 1 2 3 4 5 6\n{CLEAN}",
+    "other comments": f"% {SPACED_HEADER}\n% 7 10 0 0 4 2\n{CLEAN}",
+    "a title with three names, and numbers": f"On n by m, red_x or m\nSizes 1 2 3 4 5 6\n{CLEAN}",
     "a title of nothing but numbers": f"1 2 3 4 5 6\n{CLEAN}",
     "single spaces, and a title with two names between commas": f"n,m\n{SPACED}",
     "byte-order mark": "\ufeff" + CLEAN,
@@ -140,6 +142,7 @@ FIRST_FILES = {
     "a hundred rows": SPACED + "4 6 0 0 1 3\n" * 100,
     "numpy": f"# {SPACED}",
     "below a title of numbers": f"Seeds 1 2 3 4 5 6\n{SPACED}",
+    "a misspelled name": SPACED.replace("red_y", "ry"),
     "an index and text": f' who {SPACED_HEADER}\na "Ann Lee" 4 6 0 0 1 3\n',
     "aligned": pd.read_csv(io.StringIO(CLEAN)).to_string() + "\n",
 }
@@ -174,6 +177,10 @@ def test_the_mark_that_numpy_writes_is_no_part_of_a_name(simulate, separator, fi
     header, text = f"{first},{HEADER}".replace(",", separator), io.StringIO()
     np.savetxt(text, [[9, 4, 6, 0, 0, 1, 3]], "%d", separator, header=header)
     assert simulate(text.getvalue()).out.startswith(f"{name},{RESULT_HEADER}9,{ROWS[0]},")
+
+
+def test_that_mark_stays_if_another_column_has_the_name(simulate):
+    assert simulate(f"# id,id,{HEADER}\n1,2,{ROWS[0]}").out.startswith("# id,id,n,")
 
 
 @pytest.mark.parametrize(("in_header", "in_row"), [(16_379, 0), (0, 16_379)])

@@ -19,6 +19,7 @@ Numbers = NDArray[Any]
 """A column whose values are all exact int64s, in whatever type and layout it came."""
 
 _ONE_ROW_OR_COLUMN = "it is one row or column; keep a row as in frame.iloc[[0]]"
+_NUMBERS_AND_TEXT = "mixed", "mixed-integer"  # pandas calls a column of arrays "mixed" too.
 
 
 def as_frame(table: Tabular, required: Sequence[str], advice: str = "") -> pd.DataFrame:
@@ -100,7 +101,7 @@ def arrow_column(column: Any) -> pa.ChunkedArray:
         if values.dtype.kind in "iuf":
             kind = np.float64 if values.dtype.kind == "f" else values.dtype.newbyteorder("=")
             values = values.astype(kind, copy=False)
-        elif pd.api.types.infer_dtype(values) in ("mixed", "mixed-integer"):
+        elif pd.api.types.infer_dtype(values) in _NUMBERS_AND_TEXT and not np.ndim(values[0]):
             values = column.astype("string")
     return pa.chunked_array(pa.array(values, from_pandas=True))
 

@@ -84,9 +84,9 @@ def refuse_misplaced_names(row: Any, columns: Sequence[str]) -> None:
     names = [str(name) for name in (row.keys() if hasattr(row, "keys") else fields or ())]
     wanted = [column.casefold() for column in columns]
     for name, column in zip(map(str.casefold, names), wanted, strict=False):
-        ending = "_" + name.split("_")[-1]  # So `x` and `end_x` belong wherever an x does.
-        places = [name] if name in wanted else [w for w in wanted if f"_{w}".endswith(ending)]
-        if places and column not in places:
+        axes = {each.replace(" ", "_").split("_")[-1] for each in (name, column)}
+        is_on_the_other_axis = axes == {"x", "y"}  # As `y` or `end_y` is, in place of `red_x`.
+        if is_on_the_other_axis or (name in wanted and name != column):
             raise InputError(f"got {', '.join(names)}; give them in the order {', '.join(columns)}")
 
 

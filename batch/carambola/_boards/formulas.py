@@ -26,8 +26,7 @@ def board_formulas(cushions: int = 3) -> "pd.DataFrame":
     -------
     DataFrame
         Every board meets exactly one condition in `boards`. The formula beside it, in `carambola`,
-        gives that column of `summarize_boards`. Both are text, for Python, pandas, DuckDB and
-        SQLite. PostgreSQL needs `=` in place of `==`.
+        gives that column of `summarize_boards`. Both are text for Python, pandas, DuckDB or SQLite.
 
     Examples
     --------

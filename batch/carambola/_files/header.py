@@ -57,8 +57,8 @@ def find_header(lines: list[str], known: Sequence[str]) -> Header:
     reader = csv.reader(lines[header.end :], delimiter=header.delimiter)
     rows = [_not_too_wide(row) for row in reader if not is_blank(row)]
     names = header.names
-    if names[0] not in known:  # From `np.savetxt`, as in `# id`, but not as in `# of tries`.
-        names[0] = re.sub(r"^# (?=\S+$)", "", names[0])
+    if names[0] not in known and names[0][2:] not in names:  # `np.savetxt` writes `# id`.
+        names[0] = re.sub(r"^# (?=\S+$)", "", names[0])  # But `# of tries` is a name.
     # A last column with no name and no values is only a separator at the end of each line.
     while is_blank(names[-1:]) and all(is_blank(row[len(names) - 1 :]) for row in rows):
         names = names[:-1]
@@ -72,10 +72,10 @@ def _holds_a_table(title: list[str], known: Sequence[str]) -> bool:
     other_columns = -1
     for line in title:
         cells = next(csv.reader([line.removeprefix("# ")], delimiter=" "))
-        words = [cell for cell in cells if cell and not NUMBER.fullmatch(cell)]
-        if looks_like_data(cells) and len(words) <= other_columns and not line.startswith("# "):
+        words = sum(not NUMBER.fullmatch(cell) for cell in cells if cell)
+        if looks_like_data(cells) and words <= other_columns and not re.match("[#%/]+ ", line):
             return True
-        if (ours := sum(name in known for name in proper_names(cells, known))) > 2:
+        if (ours := sum(name in known for name in proper_names(cells, known))) >= 5:
             other_columns = len(cells) - ours
     return False
 
