@@ -17,7 +17,8 @@ def test_a_result_past_a_ulimit_gets_our_refusal(limit):
 @pytest.mark.slow
 @commands.needs_ulimit
 def test_a_result_that_would_leave_no_room_for_numba_is_not_given_it(tmp_path):
-    rows = carambola.sweep(tmp_path, 300, tables="runs").info()["totals"]["carambola"]
+    # Arrow reserves a gigabyte of addresses if it can, so keep clear of a limit that just fits it.
+    rows = carambola.sweep(tmp_path, 350, tables="runs").info()["totals"]["carambola"]
     code = f"""
 import carambola, psutil, resource, sys
 report, summarize = carambola.open_report(sys.argv[1]), carambola.summarize_boards
