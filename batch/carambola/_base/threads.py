@@ -72,7 +72,7 @@ def bounded_map(
 
 
 def threaded_map(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
-    """`bounded_map` on new threads. An error or Ctrl-C does not wait for running tasks."""
+    """`bounded_map` on new threads. An error or Ctrl-C does not wait for the tasks on them."""
     items = iter(items)
     if len(ahead := deque(islice(items, 2))) < 2:  # A thread would only delay a lone task.
         yield from map(function, ahead)

@@ -1,4 +1,4 @@
-"""Who else uses the CPUs: a kernel whose threads spin after its call, or other programs."""
+"""Who takes a kernel's CPUs: a rival whose threads spin after its call, or other programs."""
 
 import sys
 import threading
